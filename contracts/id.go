@@ -1,0 +1,25 @@
+package contracts
+
+// Ids are opaque. Each starts with its kind, as in "task_".
+type (
+	// OrganizationID names a GitHub account, user or organization.
+	OrganizationID string
+	// RepositoryID names a repository, whatever it is called on GitHub today.
+	RepositoryID string
+	// TaskID names a task.
+	TaskID string
+	// SessionID names one conversation with an agent.
+	SessionID string
+	// SandboxID names a sandbox. It is Foundry's id, never the provider's.
+	SandboxID string
+	// UserID names a user of this server.
+	UserID string
+	// TokenID names an API token without revealing it.
+	TokenID string
+)
+
+// SandboxProviderID names a way of running sandboxes.
+type SandboxProviderID string
+
+// SandboxProviderLocal runs sandboxes on the server's machine, with bubblewrap.
+const SandboxProviderLocal SandboxProviderID = "local"

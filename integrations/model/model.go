@@ -1,0 +1,91 @@
+// Package model is Foundry's provider-neutral view of a language model. The
+// adapters in its subpackages translate it to each provider's API; only they
+// import the providers' SDKs.
+package model
+
+import (
+	"context"
+	"encoding/json"
+)
+
+// Provider is one API that answers conversations.
+type Provider interface {
+	// Stream makes one request, with no retry, and hands the reply's text to
+	// onText as it arrives, on the calling goroutine. A failure of the provider
+	// or of the network is an [*Error].
+	Stream(ctx context.Context, model string, request Request, onText func(string)) (Reply, error)
+}
+
+// Request is a conversation for a model to continue.
+type Request struct {
+	System   string
+	Messages []Message
+	Tools    []Tool
+}
+
+// Tool is something that the model may call.
+type Tool struct {
+	Name        string
+	Description string
+	// Schema is the JSON Schema of the call's input, an object.
+	Schema json.RawMessage
+}
+
+// Role says who wrote a message.
+type Role string
+
+// The roles of a [Message].
+const (
+	RoleUser      Role = "user"
+	RoleAssistant Role = "assistant"
+	RoleTool      Role = "tool"
+)
+
+// Message is one item of a conversation. Its JSON form is stored, so fields
+// may be added but never renamed. Messages of one role may follow each other.
+type Message struct {
+	Role Role `json:"role"`
+	// Text is what was said, or a tool's output. It may be empty.
+	Text string `json:"text,omitempty"`
+	// Calls are the tools that an assistant asks for. One tool message for
+	// each follows, before any other message.
+	Calls []Call `json:"calls,omitempty"`
+	// Reasoning is what an assistant's provider wants to be shown again.
+	Reasoning []Reasoning `json:"reasoning,omitempty"`
+	// CallID is the call that a tool message answers.
+	CallID string `json:"callId,omitempty"`
+	// Failed marks a tool message whose call did not succeed.
+	Failed bool `json:"failed,omitempty"`
+}
+
+// Call is a model's request to run a tool.
+type Call struct {
+	// ID is never empty, and differs from those of the message's other calls.
+	ID   string `json:"id"`
+	Name string `json:"name"`
+	// Input is the JSON that the model wrote, which need not be valid.
+	Input string `json:"input"`
+}
+
+// Reasoning is an opaque block that only the API and model that wrote it accept.
+type Reasoning struct {
+	// Source names that API and model, in terms that the adapter chooses.
+	Source string          `json:"source"`
+	Block  json.RawMessage `json:"block"`
+}
+
+// Reply is a model's whole answer to a request.
+type Reply struct {
+	Message Message
+	// Truncated says that the output limit cut the message short. A call that
+	// was cut is not among the message's calls.
+	Truncated bool
+	Usage     Usage
+}
+
+// Usage counts the tokens of one request.
+type Usage struct {
+	// InputTokens includes those that were read from or written to a cache.
+	InputTokens  int64
+	OutputTokens int64
+}
