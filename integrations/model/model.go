@@ -1,6 +1,10 @@
 // Package model is Foundry's provider-neutral view of a language model. The
 // adapters in its subpackages translate it to each provider's API; only they
 // import the providers' SDKs.
+//
+// A [Provider] makes one attempt, and gives a whole reply or an [*Error], never
+// part of a reply. A [Router] adds retries and failover. Neither keeps anything
+// between requests, so a conversation can go on with any model.
 package model
 
 import (

@@ -1,0 +1,137 @@
+package model
+
+import (
+	"context"
+	"errors"
+	"math/rand/v2"
+	"slices"
+	"time"
+)
+
+const (
+	retriesPerRoute = 3
+	firstWait       = time.Second
+	// maxRetryAfter is the longest that a person is kept waiting for one route.
+	maxRetryAfter = time.Minute
+)
+
+// Observer follows a call of [Router.Generate], on the calling goroutine.
+// Either function may be nil.
+type Observer struct {
+	// Text receives the reply's text as it arrives.
+	Text func(string)
+	// Retry is called before every attempt but the first, ahead of the wait.
+	// The text received so far is void.
+	Retry func(Retry)
+}
+
+// Retry announces a further attempt, on the same route or the next.
+type Retry struct {
+	Failed, Next Route
+	// Cause is the [*Error] that ended the attempt on Failed.
+	Cause error
+	// Wait is the time until the attempt on Next.
+	Wait time.Duration
+}
+
+// Generate returns the reply to a request, and the route that gave it. No routes
+// mean the defaults, and a route whose provider is not configured is passed over.
+//
+// The [Kind] of a failure decides what follows it. One that tends to pass is
+// retried three times, after 1, 2 and 4 seconds with jitter, or after the
+// provider's Retry-After if that is longer. A provider that asks for more than a
+// minute is given up at once.
+//
+// The error is that of [Router.Check], or ctx's, or that of the last attempt,
+// whose route is returned with it.
+func (r *Router) Generate(ctx context.Context, routes Routes, request Request, observer Observer) (Reply, Route, error) {
+	routes, err := r.usable(routes)
+	if err != nil {
+		return Reply{}, Route{}, err
+	}
+	if observer.Text == nil {
+		observer.Text = func(string) {}
+	}
+	attempts := attempts{routes: routes, request: request}
+	for {
+		route := attempts.routes[0]
+		reply, err := r.providers[route.Provider].Stream(ctx, route.Model, attempts.nextRequest(), observer.Text)
+		if err == nil {
+			return reply, route, nil
+		}
+		if ctx.Err() != nil {
+			return Reply{}, route, ctx.Err()
+		}
+		wait, ok := attempts.advance(err)
+		if !ok {
+			return Reply{}, route, err
+		}
+		if observer.Retry != nil {
+			observer.Retry(Retry{Failed: route, Next: attempts.routes[0], Cause: err, Wait: wait})
+		}
+		select {
+		case <-time.After(wait):
+		case <-ctx.Done():
+		}
+		if ctx.Err() != nil {
+			return Reply{}, route, ctx.Err()
+		}
+	}
+}
+
+// attempts is the position of one request in its routes.
+type attempts struct {
+	// routes are those not yet given up. The fields below concern the first.
+	routes        Routes
+	request       Request
+	retries       int
+	dropReasoning bool
+}
+
+func (a *attempts) nextRequest() Request {
+	request := a.request
+	if a.dropReasoning {
+		request.Messages = slices.Clone(request.Messages)
+		for i := range request.Messages {
+			request.Messages[i].Reasoning = nil
+		}
+	}
+	return request
+}
+
+// advance moves to the attempt that follows a failure, if there is one, and
+// returns the wait before it.
+func (a *attempts) advance(err error) (wait time.Duration, ok bool) {
+	failure, ok := errors.AsType[*Error](err)
+	if !ok {
+		return 0, false
+	}
+	switch failure.Kind {
+	case KindRateLimit, KindServer, KindNetwork, KindDecoding:
+		if a.retries == retriesPerRoute || failure.RetryAfter > maxRetryAfter {
+			return 0, a.nextRoute()
+		}
+		wait = max(jitter(firstWait<<a.retries), failure.RetryAfter)
+		a.retries++
+		return wait, true
+	case KindAuthentication, KindUnknownModel, KindQuota:
+		return 0, a.nextRoute()
+	case KindStaleReasoning:
+		if a.dropReasoning {
+			return 0, false
+		}
+		a.dropReasoning = true
+		return 0, true
+	default:
+		return 0, false
+	}
+}
+
+func (a *attempts) nextRoute() bool {
+	*a = attempts{routes: a.routes[1:], request: a.request}
+	return len(a.routes) > 0
+}
+
+// jitter lengthens a wait by up to a quarter, so that sessions which fail
+// together do not come back together.
+func jitter(wait time.Duration) time.Duration { return wait + rand.N(wait/4) }

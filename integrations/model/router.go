@@ -1,0 +1,85 @@
+package model
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/foundry-agents/foundry/contracts"
+)
+
+// Router sends each request to the first of its routes that answers. It keeps
+// nothing between requests and is safe for concurrent use.
+type Router struct {
+	providers map[string]Provider
+	defaults  Routes
+}
+
+// NewRouter returns a router over the providers that are configured, by name.
+// The defaults serve requests that name no routes.
+func NewRouter(providers map[string]Provider, defaults Routes) *Router {
+	return &Router{providers: maps.Clone(providers), defaults: slices.Clone(defaults)}
+}
+
+// Check reports whether [Router.Generate] has a route to try, without making a
+// request. No routes mean the defaults. The error is a [*contracts.Problem]:
+// [contracts.CodeInvalid] for a provider that does not exist, and
+// [contracts.CodeNotConfigured] when no route's provider is configured.
+func (r *Router) Check(routes Routes) error {
+	_, err := r.usable(routes)
+	return err
+}
+
+// usable returns those of the routes whose provider is configured: at least one.
+func (r *Router) usable(routes Routes) (Routes, error) {
+	if len(routes) == 0 {
+		routes = r.defaults
+	}
+	var usable Routes
+	for _, route := range routes {
+		if r.providers[route.Provider] != nil {
+			usable = append(usable, route)
+		} else if _, known := builtIn[route.Provider]; !known {
+			return nil, contracts.Problemf(contracts.CodeInvalid,
+				"There is no model provider %q. Use one of: %s.", route.Provider, strings.Join(r.names(), ", "))
+		}
+	}
+	if len(usable) == 0 {
+		return nil, r.notConfigured(routes)
+	}
+	return usable, nil
+}
+
+func (r *Router) names() []string {
+	names := slices.AppendSeq(slices.Collect(maps.Keys(builtIn)), maps.Keys(r.providers))
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+func (r *Router) notConfigured(routes Routes) *contracts.Problem {
+	if len(routes) == 0 && len(r.providers) > 0 {
+		return contracts.Problemf(contracts.CodeNotConfigured,
+			"No model is chosen. Set FOUNDRY_MODEL on the server, or pass --model, as in %s/MODEL.",
+			slices.Min(slices.Collect(maps.Keys(r.providers))))
+	}
+	if len(routes) == 0 {
+		return contracts.Problemf(contracts.CodeNotConfigured,
+			"No model is configured. Set ANTHROPIC_API_KEY or OPENAI_API_KEY on the server.")
+	}
+	var variables []string
+	add := func(variable string) {
+		if !slices.Contains(variables, variable) {
+			variables = append(variables, variable)
+		}
+	}
+	for _, route := range routes {
+		settings := builtIn[route.Provider]
+		add(settings.key)
+		if settings.keyless {
+			add(settings.baseURL)
+		}
+	}
+	return contracts.Problemf(contracts.CodeNotConfigured,
+		"No provider is configured for %s. Set %s on the server, or choose another model.",
+		routes, strings.Join(variables, " or "))
+}
