@@ -1,0 +1,90 @@
+package fakemodel
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+)
+
+// chatAPI is OpenAI's Chat Completions API, with what compatible servers add:
+// they send reasoning_content, and they parse the arguments of earlier calls.
+type chatAPI struct{ openAI }
+
+const maxChatCallID = 40
+
+type chatRequest struct {
+	Model         string `json:"model"`
+	Stream        bool   `json:"stream"`
+	StreamOptions struct {
+		IncludeUsage bool `json:"include_usage"`
+	} `json:"stream_options"`
+	Messages []chatMessage `json:"messages"`
+	Tools    []chatTool    `json:"tools"`
+}
+
+type chatMessage struct {
+	Role             string     `json:"role"`
+	Content          content    `json:"content"`
+	ReasoningContent string     `json:"reasoning_content"`
+	ToolCalls        []chatTool `json:"tool_calls"`
+	ToolCallID       string     `json:"tool_call_id"`
+}
+
+// chatTool is a tool on offer, or a call of one.
+type chatTool struct {
+	ID       string `json:"id"`
+	Function struct {
+		Name      string `json:"name"`
+		Arguments string `json:"arguments"`
+	} `json:"function"`
+}
+
+func (chatAPI) parse(body []byte) (query, error) {
+	var request chatRequest
+	if err := json.Unmarshal(body, &request); err != nil {
+		return query{}, err
+	}
+	q := query{model: request.Model, wantsUsage: request.StreamOptions.IncludeUsage}
+	if !request.Stream {
+		return q, errNotStreaming
+	}
+	if request.Tools != nil && len(request.Tools) == 0 {
+		return q, errors.New("tools: must not be an empty array")
+	}
+	for _, tool := range request.Tools {
+		q.conversation.Tools = append(q.conversation.Tools, tool.Function.Name)
+	}
+	for i, message := range request.Messages {
+		if err := q.addChatMessage(message); err != nil {
+			return q, fmt.Errorf("messages[%d]: %w", i, err)
+		}
+	}
+	return q, nil
+}
+
+func (q *query) addChatMessage(message chatMessage) error {
+	switch {
+	case message.ToolCalls != nil && len(message.ToolCalls) == 0:
+		return errors.New("tool_calls: must not be an empty array")
+	case len(message.Content) == 0 && message.ToolCalls == nil:
+		return errors.New("content: required")
+	case message.Role == "tool":
+		return q.conversation.addResult(message.ToolCallID, message.Content, false)
+	}
+	if err := q.conversation.addTexts(message.Role, message.Content); err != nil {
+		return err
+	}
+	if message.ReasoningContent != "" {
+		q.conversation.reply().Reasoning += message.ReasoningContent
+	}
+	for _, call := range message.ToolCalls {
+		if len(call.ID) > maxChatCallID {
+			return fmt.Errorf("tool_calls: an id is longer than %d characters", maxChatCallID)
+		}
+		if !isObject([]byte(call.Function.Arguments)) {
+			return errors.New("tool_calls: arguments must be a JSON object")
+		}
+		q.conversation.addCall(Call{ID: call.ID, Name: call.Function.Name, Input: call.Function.Arguments})
+	}
+	return nil
+}

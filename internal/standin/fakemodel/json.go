@@ -1,0 +1,77 @@
+package fakemodel
+
+import (
+	"bytes"
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"fmt"
+)
+
+// object is a JSON object on its way out. Literals of it read like the examples
+// in the APIs' references.
+type object map[string]any
+
+func encode(value object) []byte {
+	var buffer bytes.Buffer
+	encoder := json.NewEncoder(&buffer)
+	// Models write && and > as they are, and tests compare a call's input as text.
+	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(value); err != nil {
+		panic(fmt.Sprintf("fakemodel: encoding a literal: %v", err))
+	}
+	return bytes.TrimSpace(buffer.Bytes())
+}
+
+func newID(prefix string) string { return prefix + rand.Text() }
+
+// block is one piece of a message's content, with the fields of every API.
+type block struct {
+	Type string `json:"type"`
+	Text string `json:"text"`
+
+	Thinking  string `json:"thinking"`
+	Signature string `json:"signature"`
+
+	ID    string          `json:"id"`
+	Name  string          `json:"name"`
+	Input json.RawMessage `json:"input"`
+
+	ToolUseID string  `json:"tool_use_id"`
+	Content   content `json:"content"`
+	IsError   bool    `json:"is_error"`
+
+	CacheControl *struct{} `json:"cache_control"`
+}
+
+// content is a list of blocks, or a string that stands for one text block. It
+// is nil if it was null or left out.
+type content []block
+
+func (c *content) UnmarshalJSON(data []byte) error {
+	if !bytes.HasPrefix(data, []byte(`"`)) {
+		return json.Unmarshal(data, (*[]block)(c))
+	}
+	*c = content{{Type: "text"}}
+	return json.Unmarshal(data, &(*c)[0].Text)
+}
+
+// texts returns the text of each block, all of which must be text.
+func (c content) texts() ([]string, error) {
+	texts := make([]string, len(c))
+	for i, block := range c {
+		switch block.Type {
+		case "text", "input_text", "output_text":
+			texts[i] = block.Text
+		default:
+			return nil, fmt.Errorf("content of type %q is not allowed here", block.Type)
+		}
+	}
+	return texts, nil
+}
+
+var errNotStreaming = errors.New("stream: must be true, as the scripted model only streams")
+
+func isObject(data []byte) bool {
+	return json.Valid(data) && bytes.HasPrefix(bytes.TrimSpace(data), []byte("{"))
+}

@@ -1,0 +1,145 @@
+package fakemodel
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"regexp"
+	"strings"
+)
+
+// messagesAPI is Anthropic's Messages API.
+type messagesAPI struct{}
+
+const maxCacheBreakpoints = 4
+
+var toolUseID = regexp.MustCompile(`^[a-zA-Z0-9_-]+$`)
+
+type messagesRequest struct {
+	Model     string  `json:"model"`
+	MaxTokens int     `json:"max_tokens"`
+	Stream    bool    `json:"stream"`
+	System    content `json:"system"`
+	Messages  []struct {
+		Role    string  `json:"role"`
+		Content content `json:"content"`
+	} `json:"messages"`
+	Tools []struct {
+		Name        string `json:"name"`
+		InputSchema struct {
+			Type string `json:"type"`
+		} `json:"input_schema"`
+	} `json:"tools"`
+}
+
+func (messagesAPI) key(header http.Header) string {
+	return cmp.Or(header.Get("X-Api-Key"), bearer(header))
+}
+
+func (messagesAPI) parse(body []byte) (query, error) {
+	var request messagesRequest
+	if err := json.Unmarshal(body, &request); err != nil {
+		return query{}, err
+	}
+	q := query{model: request.Model}
+	if err := request.check(); err != nil {
+		return q, err
+	}
+	for _, tool := range request.Tools {
+		q.conversation.Tools = append(q.conversation.Tools, tool.Name)
+	}
+	for _, block := range request.System {
+		if err := q.addBlock("system", block); err != nil {
+			return q, fmt.Errorf("system: %w", err)
+		}
+	}
+	for i, message := range request.Messages {
+		for j, block := range message.Content {
+			if err := q.addBlock(message.Role, block); err != nil {
+				return q, fmt.Errorf("messages.%d.content.%d: %w", i, j, err)
+			}
+		}
+	}
+	return q, nil
+}
+
+// check holds the rules that go beyond a single block.
+func (r messagesRequest) check() error {
+	if !r.Stream {
+		return errNotStreaming
+	}
+	if r.MaxTokens < 1 {
+		return errors.New("max_tokens: required")
+	}
+	for i, tool := range r.Tools {
+		if tool.InputSchema.Type != "object" {
+			return fmt.Errorf("tools.%d.input_schema.type: must be object", i)
+		}
+	}
+	breakpoints := r.System.cacheBreakpoints()
+	for i, message := range r.Messages {
+		switch {
+		case len(message.Content) == 0:
+			return fmt.Errorf("messages.%d: content must not be empty", i)
+		case message.Content[len(message.Content)-1].Type == "thinking":
+			return fmt.Errorf("messages.%d: thinking cannot be the final block", i)
+		case i == len(r.Messages)-1 && message.Role != "user":
+			return errors.New("the conversation must end with a user message")
+		}
+		breakpoints += message.Content.cacheBreakpoints()
+	}
+	if breakpoints > maxCacheBreakpoints {
+		return fmt.Errorf("at most %d blocks may have cache_control", maxCacheBreakpoints)
+	}
+	return nil
+}
+
+func (c content) cacheBreakpoints() (n int) {
+	for _, block := range c {
+		if block.CacheControl != nil {
+			n++
+		}
+	}
+	return n
+}
+
+func (c content) checkNoBlankText() error {
+	for _, block := range c {
+		if block.Type == "text" && strings.TrimSpace(block.Text) == "" {
+			return errors.New("a text block must hold more than white space")
+		}
+	}
+	return nil
+}
+
+func (q *query) addBlock(role string, b block) error {
+	if err := append(content{b}, b.Content...).checkNoBlankText(); err != nil {
+		return err
+	}
+	switch {
+	case b.Type == "thinking" && role == "assistant":
+		if b.Signature != seal(Messages, q.model, b.Thinking) {
+			return errors.New("invalid `signature` in `thinking` block")
+		}
+		q.conversation.reply().Reasoning += b.Thinking
+		return nil
+	case b.Type == "tool_use" && role == "assistant":
+		if !toolUseID.MatchString(b.ID) {
+			return fmt.Errorf("tool_use.id: must match %s", toolUseID)
+		}
+		if !isObject(b.Input) {
+			return errors.New("tool_use.input: must be an object")
+		}
+		q.conversation.addCall(Call{ID: b.ID, Name: b.Name, Input: string(b.Input)})
+		return nil
+	case b.Type == "tool_result" && role == "user":
+		if b.IsError && len(b.Content) == 0 {
+			return errors.New("tool_result: content must not be empty if is_error is true")
+		}
+		return q.conversation.addResult(b.ToolUseID, b.Content, b.IsError)
+	default:
+		return q.conversation.addTexts(role, content{b})
+	}
+}

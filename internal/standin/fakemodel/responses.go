@@ -1,0 +1,103 @@
+package fakemodel
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+)
+
+// responsesAPI is OpenAI's Responses API, for an account that stores nothing.
+type responsesAPI struct{ openAI }
+
+const maxResponsesCallID = 64
+
+type responsesRequest struct {
+	Model              string          `json:"model"`
+	Stream             bool            `json:"stream"`
+	Instructions       string          `json:"instructions"`
+	PreviousResponseID string          `json:"previous_response_id"`
+	Include            []string        `json:"include"`
+	Input              []responsesItem `json:"input"`
+	Tools              []struct {
+		Name string `json:"name"`
+	} `json:"tools"`
+}
+
+type responsesItem struct {
+	Type    string  `json:"type"`
+	Role    string  `json:"role"`
+	Content content `json:"content"`
+
+	CallID    string  `json:"call_id"`
+	Name      string  `json:"name"`
+	Arguments string  `json:"arguments"`
+	Output    content `json:"output"`
+
+	Summary          content `json:"summary"`
+	EncryptedContent string  `json:"encrypted_content"`
+}
+
+func (responsesAPI) parse(body []byte) (query, error) {
+	var request responsesRequest
+	if err := json.Unmarshal(body, &request); err != nil {
+		return query{}, err
+	}
+	q := query{
+		model:          request.Model,
+		conversation:   Conversation{System: request.Instructions},
+		wantsReasoning: slices.Contains(request.Include, "reasoning.encrypted_content"),
+	}
+	if !request.Stream {
+		return q, errNotStreaming
+	}
+	if request.PreviousResponseID != "" {
+		return q, errors.New("previous_response_id: no response is stored")
+	}
+	for _, tool := range request.Tools {
+		q.conversation.Tools = append(q.conversation.Tools, tool.Name)
+	}
+	for i, item := range request.Input {
+		if item.Type == "reasoning" && (i+1 == len(request.Input) || request.Input[i+1].Role == "user") {
+			return q, fmt.Errorf("input[%d]: reasoning must be followed by the item that it led to", i)
+		}
+		if err := q.addItem(item); err != nil {
+			return q, fmt.Errorf("input[%d]: %w", i, err)
+		}
+	}
+	return q, nil
+}
+
+func (q *query) addItem(item responsesItem) error {
+	switch cmp.Or(item.Type, "message") {
+	case "message":
+		if item.Content == nil {
+			return errors.New("content: required")
+		}
+		return q.conversation.addTexts(item.Role, item.Content)
+	case "reasoning":
+		if item.Summary == nil {
+			return errors.New("summary: required")
+		}
+		reasoning, ok := unseal(Responses, q.model, item.EncryptedContent)
+		if !ok {
+			return errors.New("the encrypted content could not be verified")
+		}
+		q.conversation.reply().Reasoning += reasoning
+		return nil
+	case "function_call":
+		if len(item.CallID) > maxResponsesCallID {
+			return fmt.Errorf("call_id: longer than %d characters", maxResponsesCallID)
+		}
+		q.conversation.addCall(Call{ID: item.CallID, Name: item.Name, Input: item.Arguments})
+		return nil
+	case "function_call_output":
+		if item.Output == nil {
+			return errors.New("output: required")
+		}
+		return q.conversation.addResult(item.CallID, item.Output, false)
+	default:
+		return fmt.Errorf("there is no item of type %q", item.Type)
+	}
+}
