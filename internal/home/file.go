@@ -1,0 +1,36 @@
+package home
+
+import (
+	"errors"
+	"os"
+	"strings"
+)
+
+func (d Dir) readLine(name string) (string, error) {
+	content, err := os.ReadFile(d.Path(name))
+	return strings.TrimSpace(string(content)), err
+}
+
+// writeLine writes a file that only this user can read, whole or not at all,
+// and returns once it is on disk. place moves the finished draft to its name.
+func (d Dir) writeLine(name, text string, place func(draft, path string) error) error {
+	draft, err := os.CreateTemp(string(d), "."+name+"-")
+	if err != nil {
+		return err
+	}
+	defer func() { _ = os.Remove(draft.Name()) }()
+
+	_, err = draft.WriteString(text + "\n")
+	if err := errors.Join(err, draft.Sync(), draft.Close()); err != nil {
+		return err
+	}
+	if err := place(draft.Name(), d.Path(name)); err != nil {
+		return err
+	}
+	dir, err := os.Open(string(d))
+	if err != nil {
+		return err
+	}
+	defer dir.Close()
+	return dir.Sync()
+}
