@@ -1,0 +1,85 @@
+package tomlfile
+
+import (
+	"cmp"
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+)
+
+// maxCompared bounds the work that a very long key causes.
+const maxCompared = 100
+
+// knownKeys lists the dotted keys of the tables and values that a type takes.
+// enclosing holds the types around it, so that a recursive type ends.
+func knownKeys(t reflect.Type, enclosing ...reflect.Type) []string {
+	for t.Kind() == reflect.Pointer || t.Kind() == reflect.Slice || t.Kind() == reflect.Map {
+		t = t.Elem()
+	}
+	if t.Kind() != reflect.Struct || slices.Contains(enclosing, t) {
+		return nil
+	}
+	var keys []string
+	for _, field := range reflect.VisibleFields(t) {
+		name, _, _ := strings.Cut(field.Tag.Get("toml"), ",")
+		if !field.IsExported() || name == "-" || (field.Anonymous && name == "") {
+			continue
+		}
+		name = cmp.Or(name, field.Name)
+		keys = append(keys, name)
+		for _, inner := range knownKeys(field.Type, append(enclosing, t)...) {
+			keys = append(keys, name+"."+inner)
+		}
+	}
+	return keys
+}
+
+func describeUnknown(key string, known []string) string {
+	if len(known) == 0 {
+		return fmt.Sprintf("unknown key %q", key)
+	}
+	nearest := slices.MinFunc(known, func(a, b string) int { return keyDistance(key, a) - keyDistance(key, b) })
+	sentence := fmt.Sprintf("unknown key %q; the nearest known key is %q", key, nearest)
+	if strings.HasSuffix(key, "."+nearest) {
+		sentence += ", which belongs above the first [table]"
+	}
+	return sentence
+}
+
+// keyDistance is small for a misspelt key, and for the right key in the wrong table.
+func keyDistance(key, known string) int {
+	distance := editDistance(fold(key), fold(known))
+	if fold(lastPart(key)) == fold(lastPart(known)) {
+		return min(distance, 2)
+	}
+	return distance
+}
+
+func lastPart(key string) string { return key[strings.LastIndexByte(key, '.')+1:] }
+
+var separators = strings.NewReplacer("_", "", "-", "", ".", "")
+
+// fold makes GITHUB_TOKEN, github-token and github.token the same.
+func fold(key string) string {
+	return separators.Replace(strings.ToLower(key[:min(len(key), maxCompared)]))
+}
+
+// editDistance is Levenshtein's, over bytes.
+func editDistance(a, b string) int {
+	row := make([]int, len(b)+1)
+	for j := range row {
+		row[j] = j
+	}
+	for i := range len(a) {
+		diagonal := row[0]
+		row[0] = i + 1
+		for j := range len(b) {
+			if a[i] != b[j] {
+				diagonal++
+			}
+			diagonal, row[j+1] = row[j+1], min(diagonal, row[j]+1, row[j+1]+1)
+		}
+	}
+	return row[len(b)]
+}
