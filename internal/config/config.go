@@ -1,0 +1,115 @@
+// Package config gathers the server's settings.
+//
+// A setting comes from the first of these that has it: a flag, the environment,
+// FOUNDRY_HOME/config.toml, the default. A blank value counts as none. Loading
+// changes nothing on disk. It reports every bad value at once, each with where
+// it came from, and never quotes one, since a token can be pasted anywhere.
+package config
+
+import (
+	"errors"
+	"strings"
+	"time"
+
+	"github.com/foundry-agents/foundry/internal/home"
+)
+
+// Flags are the settings that the command line can give. Empty means not given.
+type Flags struct {
+	Home        string
+	Listen      string
+	DatabaseURL string
+	Model       string
+}
+
+// Config is the settings in effect. It holds credentials, and must not be logged.
+type Config struct {
+	Home home.Dir
+	// Listen is the API's address, as HOST:PORT.
+	Listen string
+	// DatabaseURL is empty when Foundry is to run its own PostgreSQL.
+	DatabaseURL string
+	// SecretKey is in base64, or empty when the key in Home is to be used.
+	SecretKey string
+	// Model lists routes in failover order, separated by commas. It may be empty.
+	Model string
+
+	GitHub           GitHub
+	Anthropic        ModelProvider
+	OpenAI           ModelProvider
+	SandboxProviders SandboxProviders
+
+	// Warnings are sentences for the operator, on settings that do not prevent a start.
+	Warnings []string
+}
+
+// GitHub says how to reach GitHub.
+type GitHub struct {
+	// URL is the root of a GitHub Enterprise Server, with no trailing slash, or
+	// empty for github.com.
+	URL   string
+	Token string
+	// Poll is how often repositories with live tasks are reconciled.
+	Poll time.Duration
+}
+
+// ModelProvider says how to reach a provider of models.
+type ModelProvider struct {
+	APIKey string `toml:"apiKey"`
+	// BaseURL has no trailing slash. It is empty for the provider's own service.
+	BaseURL string `toml:"baseUrl"`
+}
+
+// SandboxProviders holds the settings of each sandbox provider.
+type SandboxProviders struct {
+	Local LocalSandbox `toml:"local"`
+}
+
+// LocalSandbox holds the settings of the local sandbox provider. Paths are absolute.
+type LocalSandbox struct {
+	// Mounts are folders of the host that sandboxes see, read-only.
+	Mounts []string `toml:"mounts"`
+	// Path are folders that go first on a sandbox's PATH.
+	Path []string `toml:"path"`
+}
+
+// Load gathers and checks the settings. getenv reads the environment.
+func Load(flags Flags, getenv func(string) string) (Config, error) {
+	dir, err := home.Locate(flags.Home, getenv)
+	if err != nil {
+		return Config{}, err
+	}
+	saved, err := readFile(dir.Path("config.toml"))
+	if err != nil {
+		return Config{}, err
+	}
+
+	config := Config{Home: dir}
+	var (
+		problems    []error
+		credentials bool
+	)
+	for _, s := range settings(&config, flags, saved.values) {
+		problems = append(problems, s.resolve(getenv, saved.path))
+		credentials = credentials || (s.credential && s.inFile != "")
+	}
+	local := saved.values.SandboxProviders.Local
+	problems = append(problems,
+		saved.folders(&config.SandboxProviders.Local.Mounts, "sandboxProviders.local.mounts", local.Mounts, parseFolder),
+		saved.folders(&config.SandboxProviders.Local.Path, "sandboxProviders.local.path", local.Path, parsePathEntry),
+	)
+	if strings.TrimSpace(getenv("FOUNDRY_CLUSTER_LISTEN")) != "" {
+		problems = append(problems, errors.New("FOUNDRY_CLUSTER_LISTEN is set, but this version of Foundry runs on one node; unset it"))
+	}
+	if err := errors.Join(problems...); err != nil {
+		return Config{}, err
+	}
+
+	if strings.TrimSpace(getenv("FOUNDRY_GITHUB_APP_ID")) != "" {
+		config.Warnings = append(config.Warnings, "FOUNDRY_GITHUB_APP_ID is set, but this version of Foundry uses GITHUB_TOKEN only")
+	}
+	if credentials && saved.shared {
+		config.Warnings = append(config.Warnings, saved.exposure())
+	}
+	return config, nil
+}

@@ -1,0 +1,75 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"strings"
+
+	"github.com/foundry-agents/foundry/internal/tomlfile"
+)
+
+// fileValues is the shape of config.toml.
+type fileValues struct {
+	Listen      string `toml:"listen"`
+	DatabaseURL string `toml:"databaseUrl"`
+	SecretKey   string `toml:"secretKey"`
+	Model       string `toml:"model"`
+	GitHub      struct {
+		URL   string `toml:"url"`
+		Token string `toml:"token"`
+		Poll  string `toml:"poll"`
+	} `toml:"github"`
+	Anthropic        ModelProvider    `toml:"anthropic"`
+	OpenAI           ModelProvider    `toml:"openai"`
+	SandboxProviders SandboxProviders `toml:"sandboxProviders"`
+}
+
+// file is config.toml. One that does not exist has no values.
+type file struct {
+	path   string
+	values fileValues
+	// shared is set if users other than its owner may read it.
+	shared bool
+}
+
+func readFile(path string) (file, error) {
+	info, err := os.Stat(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return file{path: path}, nil
+	} else if err != nil {
+		return file{}, fmt.Errorf("read the settings: %w", err)
+	}
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return file{}, fmt.Errorf("read the settings: %w", err)
+	}
+
+	f := file{path: path, shared: info.Mode()&0o044 != 0}
+	unknown, err := tomlfile.Decode(path, data, &f.values)
+	if err != nil {
+		return file{}, err
+	}
+	// A misspelt key would silently leave its default in force.
+	if len(unknown) > 0 {
+		return file{}, errors.New(strings.Join(unknown, "\n"))
+	}
+	return f, nil
+}
+
+// folders checks the entries of the list under key, and stores them in field.
+func (f file) folders(field *[]string, key string, entries []string, parse func(string) (string, error)) error {
+	for i, entry := range entries {
+		folder, err := parse(strings.TrimSpace(entry))
+		if err != nil {
+			return fmt.Errorf("entry %d of %s in %s is not valid: %w", i+1, key, f.path, err)
+		}
+		*field = append(*field, folder)
+	}
+	return nil
+}
+
+func (f file) exposure() string {
+	return fmt.Sprintf("%s holds a credential and other users can read it; run `chmod 600 %q`", f.path, f.path)
+}

@@ -1,0 +1,111 @@
+package config
+
+import (
+	"errors"
+	"net"
+	"net/url"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/foundry-agents/foundry/internal/secret"
+)
+
+var (
+	route           = regexp.MustCompile(`^[^/\s]+/\S+$`)
+	visibleASCII    = regexp.MustCompile(`^[!-~]+$`)
+	passwordInURL   = regexp.MustCompile(`://[^/@]*:.*@|password=`)
+	publicGitHubURL = regexp.MustCompile(`(?i)^https?://(www\.|api\.)?github\.com(/|$)`)
+)
+
+func parseListen(value string) (string, error) {
+	host, port, splitErr := net.SplitHostPort(value)
+	_, portErr := strconv.ParseUint(port, 10, 16)
+	if splitErr != nil || portErr != nil || strings.ContainsAny(host, "/ \t\"'") {
+		return "", errors.New("write it as HOST:PORT, such as 127.0.0.1:7741")
+	}
+	return value, nil
+}
+
+// parseDatabaseURL leaves the details to the driver, whose URLs are not quite net/url's.
+func parseDatabaseURL(value string) (string, error) {
+	if !strings.HasPrefix(value, "postgres://") && !strings.HasPrefix(value, "postgresql://") {
+		return "", errors.New("write it as postgres://USER:PASSWORD@HOST:PORT/DATABASE")
+	}
+	return value, nil
+}
+
+func hasPassword(databaseURL string) bool { return passwordInURL.MatchString(databaseURL) }
+
+func parseSecretKey(value string) (string, error) {
+	_, err := secret.ParseKey(value)
+	return value, err
+}
+
+// parseRoutes checks the shape of the list. Which providers exist is the router's business.
+func parseRoutes(value string) (string, error) {
+	routes := strings.Split(strings.TrimSuffix(value, ","), ",")
+	for i := range routes {
+		routes[i] = strings.TrimSpace(routes[i])
+		if !route.MatchString(routes[i]) {
+			return "", errors.New("write each route as PROVIDER/MODEL, such as anthropic/claude-sonnet-4-5,openai/gpt-5.5")
+		}
+	}
+	return strings.Join(routes, ","), nil
+}
+
+// parseToken catches what would otherwise fail later, as a bad header or a 401.
+func parseToken(value string) (string, error) {
+	if !visibleASCII.MatchString(value) {
+		return "", errors.New("it has a space, a line break or a character outside ASCII in it; copy it again")
+	}
+	if strings.Trim(value, `"'`) != value {
+		return "", errors.New("it has quotes as part of the value; remove them")
+	}
+	return value, nil
+}
+
+func parseBaseURL(value string) (string, error) {
+	address, err := url.Parse(value)
+	switch {
+	case err != nil, address.Scheme != "http" && address.Scheme != "https", address.Hostname() == "":
+		return "", errors.New("write it as a URL that starts with https:// or http://")
+	case address.User != nil, strings.ContainsAny(value, "?#"):
+		// Addresses are shown in messages and logs.
+		return "", errors.New("it must not have a user name, a password, a query or a fragment")
+	}
+	return strings.TrimRight(address.String(), "/"), nil
+}
+
+// parseGitHubURL also takes the address of the API, which is what other tools ask for.
+func parseGitHubURL(value string) (string, error) {
+	root, err := parseBaseURL(value)
+	if err != nil || publicGitHubURL.MatchString(root) {
+		return "", err
+	}
+	return strings.TrimSuffix(root, "/api/v3"), nil
+}
+
+func parseInterval(value string) (time.Duration, error) {
+	interval, err := time.ParseDuration(value)
+	if err != nil || interval <= 0 {
+		return 0, errors.New("write it as a positive duration with a unit, such as 30s, 10m or 1h")
+	}
+	return interval, nil
+}
+
+func parseFolder(value string) (string, error) {
+	if !filepath.IsAbs(value) {
+		return "", errors.New("write it as an absolute path, such as /opt/node")
+	}
+	return filepath.Clean(value), nil
+}
+
+func parsePathEntry(value string) (string, error) {
+	if strings.Contains(value, ":") {
+		return "", errors.New("a colon separates the folders of PATH; give each its own entry")
+	}
+	return parseFolder(value)
+}

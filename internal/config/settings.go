@@ -1,0 +1,94 @@
+package config
+
+import (
+	"fmt"
+	"strings"
+)
+
+// setting is one value, and the places that it can come from.
+type setting struct {
+	flag, inFlag string
+	variable     string
+	key, inFile  string
+	fallback     string
+	// credential is set if the file's value must be kept from other users.
+	credential bool
+	store      func(value string) error
+}
+
+// settings lists every single-valued setting, each storing into c.
+func settings(c *Config, flags Flags, file fileValues) []setting {
+	return []setting{
+		{
+			flag: "--listen", inFlag: flags.Listen, variable: "FOUNDRY_LISTEN", key: "listen", inFile: file.Listen,
+			fallback: "127.0.0.1:7741", store: into(&c.Listen, parseListen),
+		},
+		{
+			flag: "--database-url", inFlag: flags.DatabaseURL, variable: "FOUNDRY_DATABASE_URL", key: "databaseUrl", inFile: file.DatabaseURL,
+			credential: hasPassword(file.DatabaseURL), store: into(&c.DatabaseURL, parseDatabaseURL),
+		},
+		{
+			variable: "FOUNDRY_SECRET_KEY", key: "secretKey", inFile: file.SecretKey,
+			credential: true, store: into(&c.SecretKey, parseSecretKey),
+		},
+		{
+			flag: "--model", inFlag: flags.Model, variable: "FOUNDRY_MODEL", key: "model", inFile: file.Model,
+			store: into(&c.Model, parseRoutes),
+		},
+		{
+			variable: "FOUNDRY_GITHUB_URL", key: "github.url", inFile: file.GitHub.URL,
+			store: into(&c.GitHub.URL, parseGitHubURL),
+		},
+		{
+			variable: "GITHUB_TOKEN", key: "github.token", inFile: file.GitHub.Token,
+			credential: true, store: into(&c.GitHub.Token, parseToken),
+		},
+		{
+			variable: "FOUNDRY_GITHUB_POLL", key: "github.poll", inFile: file.GitHub.Poll,
+			fallback: "10m", store: into(&c.GitHub.Poll, parseInterval),
+		},
+		{
+			variable: "ANTHROPIC_API_KEY", key: "anthropic.apiKey", inFile: file.Anthropic.APIKey,
+			credential: true, store: into(&c.Anthropic.APIKey, parseToken),
+		},
+		{
+			variable: "ANTHROPIC_BASE_URL", key: "anthropic.baseUrl", inFile: file.Anthropic.BaseURL,
+			store: into(&c.Anthropic.BaseURL, parseBaseURL),
+		},
+		{
+			variable: "OPENAI_API_KEY", key: "openai.apiKey", inFile: file.OpenAI.APIKey,
+			credential: true, store: into(&c.OpenAI.APIKey, parseToken),
+		},
+		{
+			variable: "OPENAI_BASE_URL", key: "openai.baseUrl", inFile: file.OpenAI.BaseURL,
+			store: into(&c.OpenAI.BaseURL, parseBaseURL),
+		},
+	}
+}
+
+func into[T any](field *T, parse func(string) (T, error)) func(string) error {
+	return func(value string) (err error) {
+		*field, err = parse(value)
+		return err
+	}
+}
+
+// resolve stores the value of the first source that has one.
+func (s setting) resolve(getenv func(string) string, path string) error {
+	for _, source := range []struct{ name, value string }{
+		{s.flag, s.inFlag},
+		{s.variable, getenv(s.variable)},
+		{s.key + " in " + path, s.inFile},
+		{"the default of " + s.key, s.fallback},
+	} {
+		value := strings.TrimSpace(source.value)
+		if value == "" {
+			continue
+		}
+		if err := s.store(value); err != nil {
+			return fmt.Errorf("%s is not valid: %w", source.name, err)
+		}
+		break
+	}
+	return nil
+}
