@@ -1,0 +1,63 @@
+package fakegithub
+
+import (
+	"context"
+	"sync"
+)
+
+// StallGit keeps clones, fetches and pushes waiting until release is called,
+// which may be done more than once. A request whose client leaves has no effect.
+func (s *Server) StallGit() (release func()) { return s.gitGate.shut() }
+
+// StallAPI does to REST requests what [Server.StallGit] does to git's.
+func (s *Server) StallAPI() (release func()) { return s.apiGate.shut() }
+
+// Fail answers every REST and git request with an HTTP status, in GitHub's
+// words for it, until it is called with 0. A 429 asks for a minute's wait.
+func (s *Server) Fail(status int) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.failure = status
+}
+
+func (s *Server) stagedFailure() int {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.failure
+}
+
+// A gate holds requests while anyone keeps it shut. The zero value is open.
+type gate struct {
+	mu      sync.Mutex
+	holders int
+	opened  chan struct{}
+}
+
+func (g *gate) shut() (release func()) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if g.holders++; g.holders == 1 {
+		g.opened = make(chan struct{})
+	}
+	return sync.OnceFunc(func() {
+		g.mu.Lock()
+		defer g.mu.Unlock()
+		if g.holders--; g.holders == 0 {
+			close(g.opened)
+		}
+	})
+}
+
+// pass waits for the gate to open, and reports false if ctx ends first.
+func (g *gate) pass(ctx context.Context) bool {
+	g.mu.Lock()
+	opened := g.opened
+	g.mu.Unlock()
+	if opened != nil {
+		select {
+		case <-opened:
+		case <-ctx.Done():
+		}
+	}
+	return ctx.Err() == nil
+}
