@@ -1,0 +1,60 @@
+// Package anthropic is the [model.Provider] for Anthropic's Messages API.
+//
+// It makes one attempt at each request. A refused request, an error event, a
+// stream that is silent for five minutes and one that ends before message_stop
+// are each a [*model.Error], and give no reply.
+package anthropic
+
+import (
+	"cmp"
+	"context"
+
+	sdk "github.com/anthropics/anthropic-sdk-go/v2"
+	"github.com/anthropics/anthropic-sdk-go/v2/option"
+
+	"github.com/foundry-agents/foundry/integrations/model"
+	"github.com/foundry-agents/foundry/integrations/model/internal/wire"
+)
+
+const defaultBaseURL = "https://api.anthropic.com"
+
+// Provider answers conversations through the Messages API. It is safe for
+// concurrent use.
+type Provider struct {
+	endpoint *wire.Endpoint
+	messages sdk.MessageService
+}
+
+// New returns a provider for the server at baseURL, which has no "/v1" and is
+// Anthropic's own if empty. It reads no key, profile or address from the
+// environment.
+func New(apiKey, baseURL string) *Provider {
+	baseURL = cmp.Or(baseURL, defaultBaseURL)
+	endpoint := wire.NewEndpoint(model.ProviderAnthropic, apiKey, baseURL)
+	options := []option.RequestOption{option.WithBaseURL(baseURL), option.WithHTTPClient(endpoint), option.WithMaxRetries(0)}
+	if apiKey != "" {
+		options = append(options, option.WithAPIKey(apiKey))
+	}
+	// Unlike the SDK's client, a service has only the options that it is given.
+	return &Provider{endpoint: endpoint, messages: sdk.NewMessageService(options...)}
+}
+
+// Stream implements [model.Provider].
+func (p *Provider) Stream(ctx context.Context, name string, request model.Request, onText func(string)) (model.Reply, error) {
+	params, source := newParams(name, request)
+	reader := replyReader{onText: onText}
+	if err := wire.Read(ctx, p.endpoint, p.messages.NewStreaming(ctx, params), reader.handle); err != nil {
+		return model.Reply{}, err
+	}
+	if !reader.stopped {
+		return model.Reply{}, p.endpoint.EndedEarly()
+	}
+	if reader.stopReason == sdk.StopReasonRefusal {
+		return model.Reply{}, p.endpoint.Error(model.KindRefusal, reader.explanation)
+	}
+	reply, err := reader.reply(source)
+	if err != nil {
+		return model.Reply{}, p.endpoint.Error(model.KindDecoding, err.Error())
+	}
+	return reply, nil
+}

@@ -1,0 +1,66 @@
+// Package openai holds the [model.Provider] for OpenAI's Responses API, and the
+// one for Chat Completions, which many other servers offer too.
+//
+// Each makes one attempt at a request. A refused request, an error event, a
+// stream that is silent for five minutes and one that ends before it says why
+// the reply is over are each a [*model.Error], and give no reply.
+package openai
+
+import (
+	"cmp"
+	"encoding/json"
+
+	sdk "github.com/openai/openai-go/v3"
+	"github.com/openai/openai-go/v3/option"
+	"github.com/openai/openai-go/v3/packages/param"
+	"github.com/openai/openai-go/v3/packages/respjson"
+
+	"github.com/foundry-agents/foundry/integrations/model"
+	"github.com/foundry-agents/foundry/integrations/model/internal/wire"
+)
+
+const (
+	defaultBaseURL = "https://api.openai.com/v1"
+	filtered       = "the content filter stopped the reply"
+)
+
+// connect returns the options for one of the SDK's services, which, unlike its
+// client, add nothing from the environment.
+func connect(provider, apiKey, baseURL string) (*wire.Endpoint, []option.RequestOption) {
+	baseURL = cmp.Or(baseURL, defaultBaseURL)
+	endpoint := wire.NewEndpoint(provider, apiKey, baseURL)
+	return endpoint, []option.RequestOption{
+		option.WithBaseURL(baseURL), option.WithAPIKey(apiKey), option.WithHTTPClient(endpoint), option.WithMaxRetries(0),
+	}
+}
+
+// toolOutput returns a tool message's text. Neither API has a field for failure.
+func toolOutput(message model.Message) string {
+	if message.Failed {
+		return "Error: " + message.Text
+	}
+	return message.Text
+}
+
+// optional leaves empty text out of a request.
+func optional(text string) param.Opt[string] {
+	if text == "" {
+		return param.Opt[string]{}
+	}
+	return sdk.String(text)
+}
+
+// parameters returns the extra field that sends a tool's schema as it is
+// written. The SDK's own field is a map, which loses the order of properties.
+func parameters(tool model.Tool) map[string]any {
+	return map[string]any{"parameters": wire.Schema(tool)}
+}
+
+// extra returns a field that the SDK does not know, or nil if it is absent or null.
+func extra(fields map[string]respjson.Field, name string) json.RawMessage {
+	raw := fields[name].Raw()
+	if raw == respjson.Omitted || raw == respjson.Null {
+		return nil
+	}
+	return json.RawMessage(raw)
+}
