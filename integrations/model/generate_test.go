@@ -48,27 +48,27 @@ func TestGenerateSchedule(t *testing.T) {
 		first, second []error
 		// attempts are the models tried, and waits the seconds between them before jitter.
 		attempts string
-		waits    []time.Duration
+		waits    []int
 		fails    bool
 	}{
 		{name: "success", attempts: "a"},
-		{name: "server", first: times(3, model.KindServer), attempts: "aaaa", waits: []time.Duration{1, 2, 4}},
-		{name: "network", first: times(1, model.KindNetwork), attempts: "aa", waits: []time.Duration{1}},
-		{name: "decoding", first: times(1, model.KindDecoding), attempts: "aa", waits: []time.Duration{1}},
-		{name: "long Retry-After", first: limited(30 * time.Second), attempts: "aa", waits: []time.Duration{30}},
-		{name: "short Retry-After", first: limited(time.Millisecond), attempts: "aa", waits: []time.Duration{1}},
-		{name: "endless Retry-After", first: limited(time.Hour), attempts: "ab", waits: []time.Duration{0}},
-		{name: "authentication", first: times(1, model.KindAuthentication), attempts: "ab", waits: []time.Duration{0}},
-		{name: "unknown model", first: times(1, model.KindUnknownModel), attempts: "ab", waits: []time.Duration{0}},
-		{name: "quota", first: times(1, model.KindQuota), attempts: "ab", waits: []time.Duration{0}},
+		{name: "server", first: times(3, model.KindServer), attempts: "aaaa", waits: []int{1, 2, 4}},
+		{name: "network", first: times(1, model.KindNetwork), attempts: "aa", waits: []int{1}},
+		{name: "decoding", first: times(1, model.KindDecoding), attempts: "aa", waits: []int{1}},
+		{name: "long Retry-After", first: limited(30 * time.Second), attempts: "aa", waits: []int{30}},
+		{name: "short Retry-After", first: limited(time.Millisecond), attempts: "aa", waits: []int{1}},
+		{name: "endless Retry-After", first: limited(time.Hour), attempts: "ab", waits: []int{0}},
+		{name: "authentication", first: times(1, model.KindAuthentication), attempts: "ab", waits: []int{0}},
+		{name: "unknown model", first: times(1, model.KindUnknownModel), attempts: "ab", waits: []int{0}},
+		{name: "quota", first: times(1, model.KindQuota), attempts: "ab", waits: []int{0}},
 		{name: "invalid request", first: times(1, model.KindInvalidRequest), attempts: "a", fails: true},
 		{name: "context length", first: times(1, model.KindContextLength), attempts: "a", fails: true},
 		{name: "refusal", first: times(1, model.KindRefusal), attempts: "a", fails: true},
-		{name: "stale reasoning twice", first: times(2, model.KindStaleReasoning), attempts: "aa", waits: []time.Duration{0}, fails: true},
+		{name: "stale reasoning twice", first: times(2, model.KindStaleReasoning), attempts: "aa", waits: []int{0}, fails: true},
 		{name: "another error", first: []error{errors.New("a bug")}, attempts: "a", fails: true},
 		{
 			name: "every route fails", first: times(4, model.KindServer), second: times(4, model.KindRateLimit),
-			attempts: "aaaabbbb", waits: []time.Duration{1, 2, 4, 0, 1, 2, 4}, fails: true,
+			attempts: "aaaabbbb", waits: []int{1, 2, 4, 0, 1, 2, 4}, fails: true,
 		},
 	} {
 		t.Run(test.name, func(t *testing.T) {
@@ -101,7 +101,7 @@ func TestGenerateSchedule(t *testing.T) {
 					t.Errorf("got %+v, %v; want the reply of %v", reply, err, route)
 				}
 				for i, retry := range retries {
-					least := test.waits[i] * time.Second
+					least := time.Duration(test.waits[i]) * time.Second
 					if retry.Wait < least || retry.Wait > least+least/4 ||
 						retry.Failed.Model+retry.Next.Model != attempts[i:i+2] || !errors.Is(retry.Cause, failures[i]) {
 						t.Errorf("retry %d = %+v, want %s after about %v", i, retry, attempts[i:i+2], least)

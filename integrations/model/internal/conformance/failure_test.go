@@ -39,7 +39,7 @@ func TestFaultsAreClassifiedAndNotRetried(t *testing.T) {
 				if test.fault.Message == "" {
 					got.Message = ""
 				}
-				equal(t, "error", &model.Error{
+				equal(t, "error", model.Error{
 					Provider: a.name, Kind: test.kind, Status: test.fault.Status, Message: test.fault.Message, RetryAfter: test.fault.RetryAfter,
 				}, got)
 				equal(t, "requests", 1, len(c.fake.Requests()))
@@ -58,7 +58,8 @@ func TestAnErrorHoldsNoKey(t *testing.T) {
 	forEachAdapter(t, func(t *testing.T, a adapter) {
 		c := a.replying(t, fakemodel.Say("Hello"))
 		c.fake.Stage(fakemodel.Fault{Status: 401, Message: "Not a key: " + key})
-		if text := c.fail(t, model.KindAuthentication).Error(); strings.Contains(text, key) || !strings.Contains(text, "_API_KEY") {
+		failure := c.fail(t, model.KindAuthentication)
+		if text := failure.Error(); strings.Contains(text, key) || !strings.Contains(text, "_API_KEY") {
 			t.Errorf("error = %q, want the variable and not its value", text)
 		}
 	})
@@ -70,7 +71,8 @@ func TestAWrongBaseURL(t *testing.T) {
 		closed.Close()
 		for _, url := range []string{closed.URL, strings.TrimPrefix(closed.URL, "http://")} {
 			c := connection{Provider: a.new(key, url)}
-			if text := c.fail(t, model.KindNetwork).Error(); !strings.Contains(text, "_BASE_URL") {
+			failure := c.fail(t, model.KindNetwork)
+			if text := failure.Error(); !strings.Contains(text, "_BASE_URL") {
 				t.Errorf("error for %s = %q, want it to name the setting", url, text)
 			}
 		}

@@ -134,7 +134,7 @@ func (c *connection) ask(t *testing.T, messages ...model.Message) model.Reply {
 }
 
 // fail returns the error that a plain request must meet.
-func (c *connection) fail(t *testing.T, kind model.Kind) *model.Error {
+func (c *connection) fail(t *testing.T, kind model.Kind) model.Error {
 	t.Helper()
 	reply, err := c.Stream(t.Context(), "m", request(user("Hello")), ignore)
 	failure, ok := errors.AsType[*model.Error](err)
@@ -142,7 +142,7 @@ func (c *connection) fail(t *testing.T, kind model.Kind) *model.Error {
 		t.Fatalf("error = %#v, want one of kind %s", err, kind)
 	}
 	equal(t, "reply beside the error", model.Reply{}, reply)
-	return failure
+	return *failure
 }
 
 // heard returns the conversation as the scripted model last understood it.
