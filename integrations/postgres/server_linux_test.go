@@ -1,0 +1,22 @@
+package postgres_test
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"testing"
+)
+
+func TestServerShutsDownWhenFoundryIsKilled(t *testing.T) {
+	t.Parallel()
+	dir := newDir(t)
+	foundry, _ := startFoundry(t, dir)
+	must(t, foundry.Process.Kill())
+	eventually(t, "the server has shut down", func() bool {
+		_, err := os.Stat(filepath.Join(dir, "data", "postmaster.pid"))
+		return errors.Is(err, fs.ErrNotExist)
+	})
+	// This removes the socket's folder, if the path was too long to have it in dir.
+	start(t, dir)
+}
