@@ -11,7 +11,8 @@ var rewordings = []struct {
 	pattern *regexp.Regexp
 	message string
 }{
-	{regexp.MustCompile(`U\+(201[89CDE]|00AB)`), `typographic quotes are not TOML; use straight ones (")`},
+	// The library shows a character's first byte, and E2 starts the curly quotes.
+	{regexp.MustCompile(`U\+00E2`), `typographic quotes are not TOML; use straight ones (")`},
 	{regexp.MustCompile(`^invalid UTF-8`), "the text is not UTF-8; save the file as UTF-8"},
 	{regexp.MustCompile(`escape`), `a backslash in double quotes starts an escape; write \\, or use single quotes`},
 	{regexp.MustCompile(`^expected value.*(U\+000A|end of input)|U\+000A at start of value`), "the value is missing"},
