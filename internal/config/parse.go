@@ -10,11 +10,11 @@ import (
 	"strings"
 	"time"
 
+	"github.com/foundry-agents/foundry/integrations/model"
 	"github.com/foundry-agents/foundry/internal/secret"
 )
 
 var (
-	route           = regexp.MustCompile(`^[^/\s]+/\S+$`)
 	visibleASCII    = regexp.MustCompile(`^[!-~]+$`)
 	passwordInURL   = regexp.MustCompile(`://[^/@]*:.*@|password=`)
 	publicGitHubURL = regexp.MustCompile(`(?i)^https?://(www\.|api\.)?github\.com(/|$)`)
@@ -44,16 +44,12 @@ func parseSecretKey(value string) (string, error) {
 	return value, err
 }
 
-// parseRoutes checks the shape of the list. Which providers exist is the router's business.
 func parseRoutes(value string) (string, error) {
-	routes := strings.Split(strings.TrimSuffix(value, ","), ",")
-	for i := range routes {
-		routes[i] = strings.TrimSpace(routes[i])
-		if !route.MatchString(routes[i]) {
-			return "", errors.New("write each route as PROVIDER/MODEL, such as anthropic/claude-sonnet-4-5,openai/gpt-5.5")
-		}
+	routes, err := model.ParseRoutes(value)
+	if err != nil { // It quotes the value.
+		return "", errors.New("write each route as PROVIDER/MODEL, such as anthropic/claude-sonnet-4-5,openai/gpt-5.5")
 	}
-	return strings.Join(routes, ","), nil
+	return routes.String(), nil
 }
 
 // parseToken catches what would otherwise fail later, as a bad header or a 401.

@@ -1,0 +1,178 @@
+package config_test
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/foundry-agents/foundry/internal/config"
+	"github.com/foundry-agents/foundry/internal/home"
+	"github.com/foundry-agents/foundry/internal/secret"
+)
+
+type env map[string]string
+
+func (e env) get(name string) string { return e[name] }
+
+// homeWith returns a data folder whose config.toml has this text and mode.
+func homeWith(t *testing.T, text string, mode fs.FileMode) string {
+	t.Helper()
+	dir := t.TempDir()
+	path := filepath.Join(dir, "config.toml")
+	if err := os.WriteFile(path, []byte(text), mode); err != nil {
+		t.Fatal(err)
+	}
+	if err := os.Chmod(path, mode); err != nil {
+		t.Fatal(err)
+	}
+	return dir
+}
+
+func load(t *testing.T, flags config.Flags, variables env) config.Config {
+	t.Helper()
+	loaded, err := config.Load(flags, variables.get)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return loaded
+}
+
+func TestDefaults(t *testing.T) {
+	dir := filepath.Join(t.TempDir(), "absent")
+	want := config.Config{Home: home.Dir(dir), Listen: "127.0.0.1:7741", GitHub: config.GitHub{Poll: 10 * time.Minute}}
+	if diff := cmp.Diff(want, load(t, config.Flags{}, env{"FOUNDRY_HOME": dir})); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestEverySettingFromEverySource(t *testing.T) {
+	fileKey, envKey := secret.NewKey().Encode(), secret.NewKey().Encode()
+	dir := homeWith(t, `
+listen = "file:1"
+databaseUrl = "postgres://file/db"
+secretKey = "`+fileKey+`"
+model = "openai/file"
+[github]
+url = "https://file.example"
+token = " file-github "
+poll = "1m"
+[anthropic]
+apiKey = "file-anthropic"
+baseUrl = "https://file.example/a"
+[openai]
+apiKey = "file-openai"
+baseUrl = "https://file.example/v1/"
+[sandboxProviders.local]
+mounts = ["/opt/node/", " /opt/go"]
+path = ["/opt/node/bin"]
+`, 0o600)
+	want := config.Config{
+		Home: home.Dir(dir), Listen: "file:1", DatabaseURL: "postgres://file/db", SecretKey: fileKey, Model: "openai/file",
+		GitHub:    config.GitHub{URL: "https://file.example", Token: "file-github", Poll: time.Minute},
+		Anthropic: config.ModelProvider{APIKey: "file-anthropic", BaseURL: "https://file.example/a"},
+		OpenAI:    config.ModelProvider{APIKey: "file-openai", BaseURL: "https://file.example/v1"},
+		SandboxProviders: config.SandboxProviders{
+			Local: config.LocalSandbox{Mounts: []string{"/opt/node", "/opt/go"}, Path: []string{"/opt/node/bin"}},
+		},
+	}
+	if diff := cmp.Diff(want, load(t, config.Flags{Home: dir}, env{"GITHUB_TOKEN": " "})); diff != "" {
+		t.Errorf("from the file:\n%s", diff)
+	}
+
+	variables := env{
+		"FOUNDRY_LISTEN": "env:2", "FOUNDRY_DATABASE_URL": "postgresql://env/db", "FOUNDRY_SECRET_KEY": envKey,
+		"FOUNDRY_MODEL":      "openai/env, anthropic/env",
+		"FOUNDRY_GITHUB_URL": "http://env.example", "GITHUB_TOKEN": "env-github\r\n", "FOUNDRY_GITHUB_POLL": "2h",
+		"ANTHROPIC_API_KEY": "env-anthropic", "ANTHROPIC_BASE_URL": "http://env.example/a",
+		"OPENAI_API_KEY": "env-openai", "OPENAI_BASE_URL": "http://env.example/v1",
+	}
+	want.Listen, want.DatabaseURL, want.SecretKey, want.Model = "env:2", "postgresql://env/db", envKey, "openai/env,anthropic/env"
+	want.GitHub = config.GitHub{URL: "http://env.example", Token: "env-github", Poll: 2 * time.Hour}
+	want.Anthropic = config.ModelProvider{APIKey: "env-anthropic", BaseURL: "http://env.example/a"}
+	want.OpenAI = config.ModelProvider{APIKey: "env-openai", BaseURL: "http://env.example/v1"}
+	if diff := cmp.Diff(want, load(t, config.Flags{Home: dir}, variables)); diff != "" {
+		t.Errorf("from the environment:\n%s", diff)
+	}
+
+	flags := config.Flags{Home: dir, Listen: "[::1]:0", DatabaseURL: "postgres://flag/db", Model: "openai/vendor/flag"}
+	want.Listen, want.DatabaseURL, want.Model = flags.Listen, flags.DatabaseURL, flags.Model
+	if diff := cmp.Diff(want, load(t, flags, variables)); diff != "" {
+		t.Errorf("from flags:\n%s", diff)
+	}
+}
+
+func TestGitHubURLIsReducedToItsRoot(t *testing.T) {
+	for given, want := range map[string]string{
+		"https://ghe.example/":        "https://ghe.example",
+		"HTTPS://ghe.example/api/v3/": "https://ghe.example",
+		"https://github.com":          "",
+		"https://api.github.com/":     "",
+		"https://github.com.example":  "https://github.com.example",
+	} {
+		if got := load(t, config.Flags{Home: t.TempDir()}, env{"FOUNDRY_GITHUB_URL": given}).GitHub.URL; got != want {
+			t.Errorf("%s became %q, want %q", given, got, want)
+		}
+	}
+}
+
+func TestBadValuesNameTheirSourceAndAreNotQuoted(t *testing.T) {
+	for _, test := range []struct {
+		flags config.Flags
+		env   env
+		file  string
+		want  string
+	}{
+		{flags: config.Flags{Listen: "hunter2"}, want: "--listen is not valid: write it as HOST:PORT"},
+		{flags: config.Flags{Model: "hunter2"}, want: "--model is not valid"},
+		{env: env{"FOUNDRY_LISTEN": "localhost:99999"}, want: "FOUNDRY_LISTEN is not valid"},
+		{env: env{"FOUNDRY_DATABASE_URL": "mysql://u:hunter2@h"}, want: "FOUNDRY_DATABASE_URL is not valid"},
+		{env: env{"FOUNDRY_SECRET_KEY": "hunter2"}, want: "FOUNDRY_SECRET_KEY is not valid"},
+		{env: env{"GITHUB_TOKEN": "Bearer hunter2"}, want: "GITHUB_TOKEN is not valid: it has a space"},
+		{env: env{"OPENAI_API_KEY": `"hunter2"`}, want: "OPENAI_API_KEY is not valid: it has quotes"},
+		{env: env{"OPENAI_BASE_URL": "hunter2.example"}, want: "OPENAI_BASE_URL is not valid"},
+		{env: env{"FOUNDRY_GITHUB_URL": "https://u:hunter2@h"}, want: "must not have a user name"},
+		{env: env{"FOUNDRY_GITHUB_POLL": "0s", "FOUNDRY_LISTEN": "x"}, want: "7741\nFOUNDRY_GITHUB_POLL is not valid"},
+		{env: env{"FOUNDRY_CLUSTER_LISTEN": ":7743"}, want: "runs on one node"},
+		{file: "[github]\npoll = '10'", want: "github.poll in FILE is not valid"},
+		{file: "[github]\ntoken = hunter2", want: "FILE, line 2: "},
+		{file: "[openai]\napi_key = 'hunter2'", want: `FILE, line 2: unknown key "openai.api_key"; the nearest known key is "openai.apiKey"`},
+		{file: "[sandboxProviders.local]\nmounts = ['/a', '~/b']", want: "entry 2 of sandboxProviders.local.mounts in FILE is not valid"},
+		{file: "[sandboxProviders.local]\npath = ['/a:/b']", want: "give each its own entry"},
+	} {
+		test.flags.Home = homeWith(t, test.file, 0o600)
+		want := strings.ReplaceAll(test.want, "FILE", filepath.Join(test.flags.Home, "config.toml"))
+		_, err := config.Load(test.flags, test.env.get)
+		if err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "hunter2") {
+			t.Errorf("got %v, want %q and no value", err, want)
+		}
+	}
+}
+
+func TestWarnings(t *testing.T) {
+	for name, test := range map[string]struct {
+		env  env
+		file string
+		mode fs.FileMode
+		want string
+	}{
+		"a GitHub App":           {env: env{"FOUNDRY_GITHUB_APP_ID": "1"}, mode: 0o600, want: "uses GITHUB_TOKEN only"},
+		"a webhook secret":       {env: env{"FOUNDRY_GITHUB_WEBHOOK_SECRET": "s"}, mode: 0o600},
+		"a private token":        {file: "github.token = 't'", mode: 0o600},
+		"a readable token":       {file: "github.token = 't'", mode: 0o644, want: "chmod 600"},
+		"an overridden token":    {env: env{"GITHUB_TOKEN": "u"}, file: "github.token = 't'", mode: 0o640, want: "chmod 600"},
+		"a readable password":    {file: "databaseUrl = 'postgres://u:p@h/d'", mode: 0o644, want: "chmod 600"},
+		"a readable, plain file": {file: "databaseUrl = 'postgres://u@h:5432/d'", mode: 0o644},
+	} {
+		t.Run(name, func(t *testing.T) {
+			got := strings.Join(load(t, config.Flags{Home: homeWith(t, test.file, test.mode)}, test.env).Warnings, "\n")
+			if !strings.Contains(got, test.want) || (test.want == "" && got != "") {
+				t.Errorf("warnings are %q, want %q", got, test.want)
+			}
+		})
+	}
+}
