@@ -1,0 +1,75 @@
+PREFIX ?= /usr/local
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
+
+GOLANGCI_LINT_VERSION := v2.15.0
+GOLANGCI_LINT := .tools/golangci-lint-$(GOLANGCI_LINT_VERSION)/golangci-lint
+SCRIPTS := .ci/run .ci/check-generated .ci/check-words deploy/prerequisites deploy/install-node
+
+# The programs, the linter and the end-to-end tests all compile with these
+# settings and no others, such as -trimpath, so that they share one build cache.
+export CGO_ENABLED := 0
+GO_BUILD = go build -ldflags '-X main.version=$(VERSION)'
+
+# These link the model SDKs, which take minutes to compile again for the race detector.
+SDK_PACKAGES := ./cmd/... ./integrations/model/anthropic/... ./integrations/model/openai/...
+E2E_PACKAGES := ./internal/e2e/...
+
+# deploy/install-node puts a Node here when the machine's is too old.
+export PATH := $(CURDIR)/.tools/node/bin:$(PATH)
+
+# REPO reaches the test through the environment, so neither make nor a shell interprets it.
+unexport REPO
+export LIVE_REPO := $(value REPO)
+
+.DEFAULT_GOAL := help
+.NOTPARALLEL:
+.PHONY: help run demo build test test-live lint generate check-generated install clean
+
+help: ## List the targets
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-16s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
+
+run: prerequisites-run build ## Install what is missing, build, and start the server
+	exec bin/foundry serve
+
+demo: prerequisites-run build ## The same with no account or key, on stand-ins for GitHub and a model
+	$(GO_BUILD) -o bin/foundry-demo ./cmd/foundry-demo
+	exec bin/foundry-demo
+
+build: ## Build bin/foundry, and bin/foundry-guest for its Linux sandboxes
+	$(GO_BUILD) -o bin/foundry ./cmd/foundry
+	GOOS=linux $(GO_BUILD) -o bin/foundry-guest ./cmd/foundry-guest
+
+test: prerequisites-test ## Install what is missing and run the tests
+	CGO_ENABLED=1 go test -race $$(go list ./... | grep -vxF "$$(go list $(SDK_PACKAGES) $(E2E_PACKAGES))")
+	go test $(SDK_PACKAGES)
+	go test -count=1 $(E2E_PACKAGES)
+
+test-live: ## With REPO=OWNER/NAME, run the main job on real GitHub and a real model, with your credentials
+	@test -n "$$LIVE_REPO" || { echo 'Name a repository that the test may push to: make test-live REPO=OWNER/NAME' >&2; exit 2; }
+	@deploy/prerequisites run
+	go test -tags live -count=1 -v -timeout 30m -run '^TestLive$$' ./internal/e2e -repo "$$LIVE_REPO"
+
+lint: prerequisites-lint $(GOLANGCI_LINT) ## Check the code, the import rules, the scripts and the vocabulary
+	$(GOLANGCI_LINT) run --allow-serial-runners ./...
+	shellcheck $(SCRIPTS)
+	.ci/check-words
+
+generate: ## Write the generated files
+	go generate ./...
+
+check-generated: ## Fail if the generated files, go.mod or go.sum were out of date
+	.ci/check-generated
+
+install: build ## Install the programs in PREFIX/bin (default /usr/local)
+	mkdir -p "$(DESTDIR)$(PREFIX)/bin"
+	install -m 0755 bin/foundry bin/foundry-guest "$(DESTDIR)$(PREFIX)/bin"
+
+clean: ## Remove what was built, and the tools in .tools
+	rm -rf bin .tools
+
+prerequisites-%:
+	@deploy/prerequisites $*
+
+$(GOLANGCI_LINT):
+	@echo 'Installing golangci-lint $(GOLANGCI_LINT_VERSION) in .tools'
+	GOBIN="$(CURDIR)/$(@D)" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_LINT_VERSION)
