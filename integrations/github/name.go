@@ -37,7 +37,7 @@ func (c *Client) ParseName(text string) (Name, error) {
 	if !ok {
 		return Name{}, c.malformedName()
 	}
-	name, ok := nameInPath(address.Path)
+	name, ok := nameInPath(address.EscapedPath())
 	if !ok {
 		return Name{}, c.malformedName()
 	}
@@ -57,14 +57,15 @@ func (c *Client) malformedName() error {
 // parseAddress turns each way of naming a repository into a URL.
 func (c *Client) parseAddress(text string) (*url.URL, bool) {
 	first, rest, _ := strings.Cut(text, "/")
+	threeParts := strings.Contains(strings.TrimRight(rest, "/"), "/")
 	switch {
 	case strings.HasSuffix(first, ":") && strings.HasPrefix(rest, "/"):
 		// It has a scheme already.
 	case scpPattern.MatchString(text):
 		text = scpPattern.ReplaceAllString(text, "ssh://$2/$3")
-	case strings.ContainsAny(first, ".:") || strings.EqualFold(first, c.site.Host):
+	case strings.ContainsAny(first, ".:") || threeParts && strings.EqualFold(first, c.site.Host):
 		text = c.site.Scheme + "://" + text
-	case strings.Contains(strings.TrimRight(rest, "/"), "/"):
+	case threeParts:
 		return nil, false
 	default:
 		return &url.URL{Scheme: c.site.Scheme, Host: c.site.Host, Path: text}, true

@@ -60,13 +60,18 @@ func send[T any](ctx context.Context, c *Client, run request[T]) (T, error) {
 func read[T any](ctx context.Context, c *Client, run request[T]) (T, error) {
 	pauses := backoff.NewExponentialBackOff()
 	pauses.InitialInterval = c.retryPause
-	return backoff.Retry(ctx, func() (T, error) {
+	answer, err := backoff.Retry(ctx, func() (T, error) {
 		answer, err := send(ctx, c, run)
 		if err != nil && !isPassing(err) {
 			return answer, backoff.Permanent(err)
 		}
 		return answer, err
 	}, backoff.WithBackOff(pauses), backoff.WithMaxTries(maxReadTries), backoff.WithMaxElapsedTime(retryWindow))
+	if err != nil && ctx.Err() != nil {
+		// Retry returns the context's cause, which can be any error of the caller's.
+		return answer, ctx.Err()
+	}
+	return answer, err
 }
 
 // get reads the resource at a route.

@@ -1,0 +1,111 @@
+package github
+
+import (
+	"net/http"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/foundry-agents/foundry/contracts"
+	"github.com/foundry-agents/foundry/internal/standin/fakegithub"
+)
+
+// propose pushes a branch and opens its pull request.
+func (w world) propose(t *testing.T, branch string) PullRequest {
+	t.Helper()
+	w.commit(t, branch, map[string]string{"name": branch})
+	pull, err := w.client.CreatePullRequest(t.Context(), acmeAPI, NewPullRequest{Title: "Fix", Body: "Why", Head: branch, Base: "trunk"})
+	must(t, err)
+	return pull
+}
+
+func TestAPullRequestIsCreatedAndUpdated(t *testing.T) {
+	w := newWorld(t)
+	want := PullRequest{
+		PullRequest: contracts.PullRequest{Number: 1, Title: "Fix", URL: w.client.URL() + "/acme/api/pull/1", State: contracts.PullRequestOpen},
+		Body:        "Why",
+	}
+	if diff := cmp.Diff(want, w.propose(t, "fix")); diff != "" {
+		t.Error(diff)
+	}
+
+	must(t, w.repository.ClosePullRequest(1))
+	got, err := w.client.UpdatePullRequest(t.Context(), acmeAPI, 1, "Fix more", "")
+	must(t, err)
+	want.Title, want.Body, want.State = "Fix more", "", contracts.PullRequestClosed
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestAMergedPullRequestIsNotJustClosed(t *testing.T) {
+	client := clientOf(t, answering(http.StatusOK, `{"number":1,"state":"closed","merged_at":"2025-01-02T03:04:05Z","head":{"repo":null}}`))
+	if got, err := client.UpdatePullRequest(t.Context(), acmeAPI, 1, "Fix", ""); err != nil || got.State != contracts.PullRequestMerged {
+		t.Errorf("got %v, %v, want a merged pull request", got, err)
+	}
+}
+
+func TestCreatePullRequestAdoptsTheOneWithItsBase(t *testing.T) {
+	w := newWorld(t)
+	w.repository.OpenPullRequest(fakegithub.PullRequest{Title: "Backport", Head: "fix", Base: "release"})
+	number := w.repository.OpenPullRequest(fakegithub.PullRequest{Title: "Theirs", Head: "fix", Base: "trunk"})
+	if got := w.propose(t, "fix"); got.Number != number || got.Title != "Theirs" || len(w.repository.PullRequests()) != 2 {
+		t.Errorf("got %v among %v, want number %d unchanged", got, w.repository.PullRequests(), number)
+	}
+}
+
+func TestWritesFollowAMovedRepository(t *testing.T) {
+	w := newWorld(t)
+	must(t, w.repository.Rename("globex/service"))
+	created, adopted := w.propose(t, "fix"), w.propose(t, "fix")
+	if created != adopted {
+		t.Errorf("created %v, then adopted %v", created, adopted)
+	}
+	must(t, second(w.client.UpdatePullRequest(t.Context(), acmeAPI, created.Number, "Moved", "Still here")))
+	want := []fakegithub.PullRequest{{Number: 1, Title: "Moved", Body: "Still here", Head: "fix", Base: "trunk", State: fakegithub.StateOpen}}
+	if diff := cmp.Diff(want, w.repository.PullRequests()); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestCreatePullRequestGivesGitHubsReasons(t *testing.T) {
+	w := newWorld(t)
+	for reason, pull := range map[string]NewPullRequest{
+		"No commits between trunk and trunk": {Title: "Fix", Head: "trunk", Base: "trunk"},
+		"base is invalid":                    {Title: "Fix", Head: "trunk", Base: "gone"},
+		"title is missing":                   {Head: "trunk", Base: "trunk"},
+		"body is too long":                   {Title: "Fix", Body: strings.Repeat("x", 70_000), Head: "trunk", Base: "trunk"},
+	} {
+		wantProblem(t, second(w.client.CreatePullRequest(t.Context(), acmeAPI, pull)), contracts.CodeUpstream, reason)
+	}
+}
+
+func TestFindPullRequestPassesOverForksAndClosedOnes(t *testing.T) {
+	w := newWorld(t)
+	for _, branch := range awkwardBranches {
+		w.repository.OpenPullRequest(fakegithub.PullRequest{Title: "A fork's", Head: branch, Base: "trunk", Fork: true})
+		must(t, w.repository.ClosePullRequest(w.propose(t, branch).Number))
+		if got, found, err := w.client.FindPullRequest(t.Context(), acmeAPI, branch); err != nil || found {
+			t.Errorf("FindPullRequest(%q) = %v, %t, %v, want none", branch, got, found, err)
+		}
+		want := w.propose(t, branch)
+		if got, found, err := w.client.FindPullRequest(t.Context(), acmeAPI, branch); err != nil || !found || got != want {
+			t.Errorf("FindPullRequest(%q) = %v, %t, %v, want %v", branch, got, found, err, want)
+		}
+	}
+}
+
+func TestOpenPullRequestsReadsEveryPage(t *testing.T) {
+	w := newWorld(t)
+	const opened = 2*pageSize + 2
+	for range opened {
+		w.repository.OpenPullRequest(fakegithub.PullRequest{Title: "Fix", Head: "fix", Base: "trunk", Fork: true})
+	}
+	must(t, w.repository.ClosePullRequest(1))
+	pulls, err := w.client.OpenPullRequests(t.Context(), acmeAPI)
+	must(t, err)
+	if len(pulls) != opened-1 || pulls[0].Number != opened || pulls[len(pulls)-1].Number != 2 {
+		t.Errorf("got %v, want the numbers from %d down to 2", pulls, opened)
+	}
+}
