@@ -11,7 +11,7 @@ export CGO_ENABLED := 0
 GO_BUILD = go build -ldflags '-X main.version=$(VERSION)'
 
 # These link the model SDKs, which take minutes to compile again for the race detector.
-SDK_PACKAGES := ./cmd/... ./integrations/model/anthropic/... ./integrations/model/openai/...
+SDK_PACKAGES := ./cmd/... $(addprefix ./integrations/model/,anthropic openai internal/conformance)
 E2E_PACKAGES := ./internal/e2e/...
 
 # deploy/install-node puts a Node here when the machine's is too old.
