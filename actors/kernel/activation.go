@@ -1,0 +1,178 @@
+package kernel
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"runtime/debug"
+	"time"
+
+	"github.com/asynkron/protoactor-go/actor"
+	"github.com/asynkron/protoactor-go/cluster"
+	"google.golang.org/protobuf/types/known/wrapperspb"
+
+	"github.com/foundry-agents/foundry/contracts"
+	"github.com/foundry-agents/foundry/integrations/postgres"
+	"github.com/foundry-agents/foundry/internal/eventlog"
+)
+
+// databaseTimeout bounds the database's part in one command.
+const databaseTimeout = 30 * time.Second
+
+// activation is an actor in memory. Only its mailbox touches it.
+type activation struct {
+	kernel     *Kernel
+	definition Actor
+	address    Address
+
+	// These are valid while state is not nil.
+	state instance
+	fence int64
+	sent  int64
+	seq   int64
+
+	jobs     map[string]*child
+	idle     *time.Timer
+	lastUsed time.Time
+	retired  bool
+}
+
+// idleCheck is the message of the activation's own idle timer. The library's
+// receive timeout has a data race.
+type idleCheck struct{}
+
+func (a *activation) Receive(c actor.Context) {
+	switch message := c.Message().(type) {
+	case *cluster.ClusterInit:
+		a.address = Kind(message.Identity.Kind).At(message.Identity.Identity)
+		a.jobs = map[string]*child{}
+		root, self := c.ActorSystem().Root, c.Self()
+		a.idle = time.AfterFunc(a.kernel.IdleAfter, func() { root.Send(self, idleCheck{}) })
+	case *wrapperspb.BytesValue:
+		a.receive(c, message.GetValue())
+	case idleCheck:
+		if len(a.jobs) == 0 && time.Since(a.lastUsed) >= a.kernel.IdleAfter {
+			a.retire(c)
+		} else if a.kernel.ctx.Err() == nil {
+			a.idle.Reset(a.kernel.IdleAfter)
+		}
+	}
+}
+
+// retire ends the activation once its mailbox has told the senders in it to try again.
+func (a *activation) retire(c actor.Context) {
+	a.retired, a.state = true, nil
+	a.idle.Stop()
+	a.runJobs(c, nil)
+	c.Poison(c.Self())
+}
+
+// receive always answers, since the library resends in a tight loop to a nil answer.
+func (a *activation) receive(c actor.Context, data []byte) {
+	if a.retired {
+		c.Respond(pack(answer{Retry: "the activation is ending"}))
+		return
+	}
+	a.lastUsed = time.Now()
+	command, err := unpack[envelope](data)
+	var done outcome
+	if err == nil {
+		done, err = a.handle(c, command)
+	}
+	switch {
+	case err != nil:
+		c.Respond(pack(a.explain(c, command, err)))
+	case command.Settle && len(done.letters) > 0:
+		root, sender := c.ActorSystem().Root, c.Sender()
+		go func() {
+			a.kernel.awaitDelivery(done.letters)
+			root.Send(sender, pack(answer{Reply: done.reply}))
+		}()
+	default:
+		c.Respond(pack(answer{Reply: done.reply}))
+	}
+}
+
+// outcome is what came of a command that was handled.
+type outcome struct {
+	reply   []byte
+	letters []*letter
+}
+
+func (a *activation) handle(c actor.Context, command envelope) (_ outcome, err error) {
+	defer func() {
+		if reason := recover(); reason != nil {
+			err = fmt.Errorf("panic: %v\n%s", reason, debug.Stack())
+		}
+	}()
+	ctx, cancel := context.WithTimeout(a.kernel.ctx, databaseTimeout)
+	defer cancel()
+
+	switch {
+	case a.state == nil:
+		if err := a.activate(ctx); err != nil {
+			return outcome{}, err
+		}
+		a.runJobs(c, a.state.owed())
+	case command.Name == wakeCommand:
+		if err := a.kernel.resend(ctx, a.address); err != nil {
+			return outcome{}, err
+		}
+	}
+	if command.Name == wakeCommand {
+		return outcome{}, nil
+	}
+	if !command.First {
+		if reply, seen, err := a.kernel.earlierAnswer(ctx, command); seen || err != nil {
+			return outcome{reply: reply}, err
+		}
+	}
+	return a.apply(ctx, c, command)
+}
+
+// activate takes the actor over and loads it. Raising the fence waits for any
+// commit in flight and defeats any that is yet to arrive, so what is read next
+// is the whole truth, also after a commit of unknown outcome.
+func (a *activation) activate(ctx context.Context) error {
+	db, topic := a.kernel.DB, contracts.Topic(a.address)
+	err := db.QueryRow(ctx, `
+		INSERT INTO actors (address, fence) VALUES ($1, 1)
+		ON CONFLICT (address) DO UPDATE SET fence = actors.fence + 1
+		RETURNING fence, sent`, a.address).Scan(&a.fence, &a.sent)
+	if err != nil {
+		return fmt.Errorf("raise the fence: %w", err)
+	}
+	if a.seq, err = eventlog.Head(ctx, db, topic); err != nil {
+		return err
+	}
+	// An earlier activation may have committed these and told nobody. The
+	// letters must be on their way before any new one is.
+	a.kernel.Publisher.Publish(topic, a.seq, nil)
+	if err := a.kernel.resend(ctx, a.address); err != nil {
+		return err
+	}
+	_, id := a.address.split()
+	a.state, err = a.definition.load(ctx, db, id)
+	return err
+}
+
+// explain turns an error into an answer, and drops state that it may have spoiled.
+func (a *activation) explain(c actor.Context, command envelope, err error) answer {
+	if errors.Is(err, errNotCreated) {
+		return answer{Retry: err.Error()}
+	}
+	a.state = nil
+	if refusal, ok := errors.AsType[*contracts.Problem](err); ok {
+		return answer{Refusal: refusal}
+	}
+	switch {
+	case errors.Is(err, errFenced):
+		a.retire(c)
+	case errors.Is(err, errDuplicate), errors.Is(err, errOutcomeUnknown), postgres.IsOutage(err):
+	case errors.Is(err, context.Canceled), errors.Is(err, context.DeadlineExceeded):
+	default:
+		a.kernel.Log.Error("a command failed", "actor", a.address, "command", command.Name, "error", err)
+		return answer{Fault: firstLine(err.Error())}
+	}
+	return answer{Retry: err.Error()}
+}

@@ -1,0 +1,102 @@
+package kernel
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+
+	"google.golang.org/protobuf/types/known/wrapperspb"
+
+	"github.com/foundry-agents/foundry/contracts"
+)
+
+// Kind names a type of actor.
+type Kind string
+
+// Address names one actor, as "kind:id". It is also the topic of the actor's events.
+type Address string
+
+// At returns the address of the actor of this kind with the given id.
+func (k Kind) At(id string) Address { return Address(string(k) + ":" + id) }
+
+func (a Address) split() (kind, id string) {
+	kind, id, _ = strings.Cut(string(a), ":")
+	return kind, id
+}
+
+// Route says which actor a command is for, and under what name it is stored.
+// Names and JSON fields outlive releases in the outbox, so they never change.
+type Route struct {
+	To   Address
+	Name string
+}
+
+// Command is a plain struct that an actor handles.
+type Command interface {
+	Route() Route
+}
+
+// Request is a [Command] whose answer is an R. A command becomes one by embedding [Returns].
+type Request[R any] interface {
+	Command
+	answer(R)
+}
+
+// Returns declares the type of a command's answer.
+type Returns[R any] struct{}
+
+func (Returns[R]) answer(R) {}
+
+// envelope is a command as it is stored in the outbox and sent to a mailbox.
+type envelope struct {
+	To   Address          `json:"to"`
+	Name string           `json:"name"`
+	Body json.RawMessage  `json:"body,omitempty"`
+	By   contracts.Author `json:"by,omitzero"`
+
+	// A command is known by its ID, or by its row of the outbox.
+	ID     string    `json:"id,omitempty"`
+	Letter letterKey `json:"letter,omitzero"`
+
+	// First spares the receiver the search for an earlier delivery. If it is
+	// wrong, the commit's guards still refuse the duplicate.
+	First bool `json:"first,omitempty"`
+	// Settle holds the answer back until the commands that follow from this one have been handled.
+	Settle bool `json:"settle,omitempty"`
+}
+
+func seal(command Command, by contracts.Author) (envelope, error) {
+	route := command.Route()
+	body, err := json.Marshal(command)
+	if err != nil {
+		return envelope{}, fmt.Errorf("encode %s for %s: %w", route.Name, route.To, err)
+	}
+	return envelope{To: route.To, Name: route.Name, Body: body, By: by}, nil
+}
+
+// answer is what a mailbox says to an envelope. At most one field is set.
+type answer struct {
+	Reply json.RawMessage `json:"reply,omitempty"`
+	// Refusal is the handler's "no".
+	Refusal *contracts.Problem `json:"refusal,omitempty"`
+	// Retry says why the command should be sent again. It may have taken effect.
+	Retry string `json:"retry,omitempty"`
+	// Fault is a bug: a panic, or a write that the database rejects.
+	Fault string `json:"fault,omitempty"`
+}
+
+// pack wraps a message in the one protobuf type that travels between mailboxes,
+// so that a local delivery is the same as a remote one.
+func pack[T envelope | answer](message T) *wrapperspb.BytesValue {
+	// Both types hold only strings, numbers and JSON that has been encoded before.
+	data, _ := json.Marshal(message)
+	return wrapperspb.Bytes(data)
+}
+
+func unpack[T envelope | answer](data []byte) (T, error) {
+	var message T
+	if err := json.Unmarshal(data, &message); err != nil {
+		return message, fmt.Errorf("decode %T: %w", message, err)
+	}
+	return message, nil
+}

@@ -1,0 +1,144 @@
+package kernel
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"runtime/debug"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/asynkron/protoactor-go/actor"
+
+	"github.com/foundry-agents/foundry/integrations/postgres"
+)
+
+// Job is slow work that an actor owes. It may be cut off at any point and run
+// again from the start, so it must be safe to repeat.
+type Job struct {
+	// Name tells the job from the actor's others. The job keeps running for as
+	// long as one of this name is owed, and is cancelled when none is.
+	Name string
+	// Timeout, if set, bounds each run.
+	Timeout time.Duration
+	// Run does the work and returns the report that settles the debt.
+	Run func(ctx context.Context) (Command, error)
+	// Failed returns the report for an error or panic of Run, from a cause that
+	// is fit to store and show. After a database outage or [ErrStartOver], Run
+	// is repeated instead.
+	Failed func(cause string) Command
+}
+
+// ErrStartOver is returned by a job that should be run again from the start.
+var ErrStartOver = errors.New("the job must start over")
+
+// maxCauseBytes bounds what [Explain] returns.
+const maxCauseBytes = 8 << 10
+
+// Explain returns an error's text in a form that a text column takes.
+func Explain(err error) string {
+	text := strings.ReplaceAll(err.Error(), "\x00", "\uFFFD")
+	if len(text) > maxCauseBytes {
+		text = text[:maxCauseBytes] + "…"
+	}
+	return strings.ToValidUTF8(text, "\uFFFD")
+}
+
+// child is a running job, as its parent sees it.
+type child struct {
+	pid    *actor.PID
+	cancel context.CancelFunc
+}
+
+// runJobs makes the activation's children match the jobs that are owed.
+func (a *activation) runJobs(c actor.Context, owed []Job) {
+	for name, running := range a.jobs {
+		if !slices.ContainsFunc(owed, func(job Job) bool { return job.Name == name }) {
+			running.cancel()
+			c.Stop(running.pid)
+			delete(a.jobs, name)
+		}
+	}
+	for _, job := range owed {
+		if _, ok := a.jobs[job.Name]; ok {
+			continue
+		}
+		ctx, cancel := context.WithCancel(a.kernel.ctx)
+		w := &worker{kernel: a.kernel, parent: a.address, job: job, ctx: ctx}
+		a.jobs[job.Name] = &child{pid: c.SpawnPrefix(actor.PropsFromFunc(w.receive), job.Name), cancel: cancel}
+	}
+}
+
+// worker is the child actor of one job. The job has a goroutine, so that the
+// child's mailbox stays free for its supervisor.
+type worker struct {
+	kernel *Kernel
+	parent Address
+	job    Job
+	ctx    context.Context // ends when the job is no longer owed
+}
+
+// interrupted says that a job has ended and is still owed.
+type interrupted struct{ cause error }
+
+func (w *worker) receive(c actor.Context) {
+	switch message := c.Message().(type) {
+	case *actor.Started:
+		root, self := c.ActorSystem().Root, c.Self()
+		w.kernel.spawn(func() {
+			if cause := w.work(); w.ctx.Err() == nil {
+				root.Send(self, interrupted{cause})
+			}
+		})
+	case interrupted:
+		w.kernel.Log.Warn("a job will be restarted", "actor", w.parent, "job", w.job.Name, "error", message.cause)
+		// A panic is how a child reports to its supervisor, which restarts it after a pause.
+		panic(message.cause)
+	}
+}
+
+// work runs the job and delivers its report. Handling the report cancels the
+// worker, so the returned cause matters only if the debt was not settled.
+func (w *worker) work() error {
+	report, err := w.run()
+	switch {
+	case w.ctx.Err() != nil:
+		return w.ctx.Err()
+	case errors.Is(err, ErrStartOver), errors.Is(err, ErrUnavailable), postgres.IsOutage(err):
+		return err
+	case err != nil:
+		w.kernel.Log.Warn("a job failed", "actor", w.parent, "job", w.job.Name, "error", err)
+		report = w.job.Failed(Explain(err))
+	}
+	if err = w.kernel.Tell(w.ctx, Origin{}, report); err != nil && !errors.Is(err, ErrUnavailable) {
+		// The actor cannot take this report, and would be no more able to after a second run.
+		err = w.kernel.Tell(w.ctx, Origin{}, w.job.Failed(Explain(err)))
+	}
+	if err != nil {
+		return err
+	}
+	return errors.New("its report left it owed")
+}
+
+func (w *worker) run() (_ Command, err error) {
+	defer func() {
+		if reason := recover(); reason != nil {
+			w.kernel.Log.Error("a job panicked", "actor", w.parent, "job", w.job.Name, "panic", reason, "stack", string(debug.Stack()))
+			err = fmt.Errorf("a fault in Foundry ended %s; the server's log has the details", w.job.Name)
+		}
+	}()
+	if err := w.ctx.Err(); err != nil {
+		return nil, err
+	}
+	if w.job.Timeout == 0 {
+		return w.job.Run(w.ctx)
+	}
+	ctx, cancel := context.WithTimeout(w.ctx, w.job.Timeout)
+	defer cancel()
+	report, err := w.job.Run(ctx)
+	if errors.Is(err, context.DeadlineExceeded) && ctx.Err() != nil {
+		err = fmt.Errorf("it took longer than %s: %w", w.job.Timeout, err)
+	}
+	return report, err
+}

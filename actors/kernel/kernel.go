@@ -1,0 +1,100 @@
+package kernel
+
+import (
+	"cmp"
+	"context"
+	"log/slog"
+	"sync"
+	"time"
+
+	"github.com/asynkron/protoactor-go/actor"
+	"github.com/asynkron/protoactor-go/cluster"
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"github.com/foundry-agents/foundry/internal/eventlog"
+)
+
+// Mailboxes are unbounded, so what enters them is bounded here. The outbox has
+// its own allowance, because a request may be waiting for it.
+const (
+	maxRequests   = 1024
+	maxDeliveries = 256
+)
+
+// Config is what a [Kernel] runs on.
+type Config struct {
+	DB        *pgxpool.Pool
+	Publisher eventlog.Publisher
+	Log       *slog.Logger
+	// IdleAfter is how long an actor with no jobs stays in memory. The default is two minutes.
+	IdleAfter time.Duration
+	// SweepEvery is how often the outbox is searched for what is due, and so
+	// how late a timer may be. The default is a second.
+	SweepEvery time.Duration
+}
+
+// Kernel runs the actors of one node.
+type Kernel struct {
+	Config
+
+	ctx    context.Context // ends with Stop
+	cancel context.CancelFunc
+
+	cluster    *cluster.Cluster
+	requests   chan struct{}
+	deliveries chan struct{}
+	commits    chan *unit
+	outbox     outbox
+
+	mu      sync.Mutex // orders the start of goroutines with Stop
+	running sync.WaitGroup
+}
+
+// New returns a kernel that takes commands once it has been started. The two
+// are apart so that what actors are built from can hold the kernel.
+func New(config Config) *Kernel {
+	config.IdleAfter = cmp.Or(config.IdleAfter, 2*time.Minute)
+	config.SweepEvery = cmp.Or(config.SweepEvery, time.Second)
+	k := &Kernel{
+		Config:     config,
+		requests:   make(chan struct{}, maxRequests),
+		deliveries: make(chan struct{}, maxDeliveries),
+		commits:    make(chan *unit),
+		outbox:     outbox{lanes: map[laneKey]*lane{}, held: map[letterKey]*letter{}},
+	}
+	k.ctx, k.cancel = context.WithCancel(context.Background())
+	return k
+}
+
+// Start begins to serve the given kinds of actor and to recover their unfinished work.
+func (k *Kernel) Start(actors ...Actor) {
+	kinds := make([]*cluster.Kind, len(actors))
+	for i, definition := range actors {
+		props := actor.PropsFromProducer(
+			func() actor.Actor { return &activation{kernel: k, definition: definition} },
+			actor.WithSupervisor(actor.NewExponentialBackoffStrategy(time.Minute, 250*time.Millisecond)),
+		)
+		kinds[i] = cluster.NewKind(string(definition.kind()), props)
+	}
+	k.cluster = singleNode(kinds)
+	k.spawn(k.commitLoop)
+	k.spawn(k.sweepLoop)
+}
+
+// Stop cancels the jobs and waits for them. Whatever is unfinished is in the
+// database, and goes on after the next start.
+func (k *Kernel) Stop() {
+	k.mu.Lock()
+	k.cancel()
+	k.mu.Unlock()
+	k.running.Wait()
+}
+
+// spawn runs f in a goroutine that Stop waits for. It does nothing after Stop.
+func (k *Kernel) spawn(f func()) {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	if k.ctx.Err() == nil {
+		k.running.Go(f)
+	}
+}

@@ -1,0 +1,128 @@
+package kernel
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/asynkron/protoactor-go/cluster"
+	"github.com/cenkalti/backoff/v5"
+	"google.golang.org/protobuf/types/known/wrapperspb"
+
+	"github.com/foundry-agents/foundry/contracts"
+)
+
+// attemptTimeout is how long one delivery may go unanswered before it is repeated.
+const attemptTimeout = 5 * time.Second
+
+// ErrUnavailable means that a command got no answer in time. It may have taken
+// effect; sending it again with the same id is safe.
+var ErrUnavailable = errors.New("the command got no answer")
+
+// Origin says where a command comes from. The zero value is Foundry itself.
+type Origin struct {
+	By contracts.Author
+	// ID makes commands with the same receiver and ID one command, for a day.
+	// If it is empty, only the kernel's own retries are.
+	ID string
+	// Settle delays the answer, for a moment at most, until the commands that
+	// the receiver sent on have been handled, so that a read finds their effects.
+	Settle bool
+}
+
+// Ask sends a request and returns its answer, once its effects are committed.
+// It retries until ctx ends. A refusal is a [*contracts.Problem].
+func Ask[R any](ctx context.Context, k *Kernel, origin Origin, request Request[R]) (R, error) {
+	var reply R
+	encoded, err := k.send(ctx, origin, request)
+	if err != nil {
+		return reply, err
+	}
+	if err := json.Unmarshal(encoded, &reply); err != nil {
+		return reply, fmt.Errorf("decode the answer to %s: %w", request.Route().Name, err)
+	}
+	return reply, nil
+}
+
+// Tell is [Ask] for a command that has no answer.
+func (k *Kernel) Tell(ctx context.Context, origin Origin, command Command) error {
+	_, err := k.send(ctx, origin, command)
+	return err
+}
+
+func (k *Kernel) send(ctx context.Context, origin Origin, command Command) ([]byte, error) {
+	sealed, err := seal(command, origin.By)
+	if err != nil {
+		return nil, err
+	}
+	sealed.ID, sealed.Settle = origin.ID, origin.Settle
+	if sealed.ID == "" {
+		sealed.ID, sealed.First = rand.Text(), true
+	}
+	return k.deliver(ctx, k.requests, sealed)
+}
+
+// deliver repeats a command until it is handled, refused or found faulty.
+func (k *Kernel) deliver(ctx context.Context, slots chan struct{}, command envelope) ([]byte, error) {
+	pauses := backoff.ExponentialBackOff{
+		InitialInterval: 2 * time.Millisecond, Multiplier: 2, RandomizationFactor: 0.3, MaxInterval: time.Second,
+	}
+	for {
+		said := k.attempt(ctx, slots, command)
+		switch {
+		case said.Refusal != nil:
+			return nil, said.Refusal
+		case said.Fault != "":
+			return nil, fmt.Errorf("%s failed to handle %s: %s", command.To, command.Name, said.Fault)
+		case said.Retry == "":
+			return said.Reply, nil
+		}
+		command.First = false
+		if !k.pause(ctx, pauses.NextBackOff()) {
+			return nil, fmt.Errorf("%w: %s to %s: %s", ErrUnavailable, command.Name, command.To, said.Retry)
+		}
+	}
+}
+
+func (k *Kernel) attempt(ctx context.Context, slots chan struct{}, command envelope) answer {
+	if err := ctx.Err(); err != nil {
+		return answer{Retry: err.Error()}
+	}
+	select {
+	case slots <- struct{}{}:
+		defer func() { <-slots }()
+	case <-ctx.Done():
+		return answer{Retry: "too many commands are in flight"}
+	}
+	kind, id := command.To.split()
+	if _, ok := k.cluster.Config.Kinds[kind]; !ok {
+		return answer{Fault: "no actor is of this kind"}
+	}
+	// Left to itself the library repeats a request that timed out, as a new one.
+	response, err := k.cluster.Request(id, kind, pack(command), cluster.WithRetryCount(1), cluster.WithTimeout(attemptTimeout))
+	packed, ok := response.(*wrapperspb.BytesValue)
+	if !ok {
+		return answer{Retry: fmt.Sprintf("the mailbox is silent: %v", err)}
+	}
+	said, err := unpack[answer](packed.GetValue())
+	if err != nil {
+		return answer{Fault: err.Error()}
+	}
+	return said
+}
+
+// pause waits, and reports whether both ctx and the kernel have lasted.
+func (k *Kernel) pause(ctx context.Context, d time.Duration) bool {
+	timer := time.NewTimer(d)
+	defer timer.Stop()
+	select {
+	case <-timer.C:
+		return true
+	case <-ctx.Done():
+	case <-k.ctx.Done():
+	}
+	return false
+}

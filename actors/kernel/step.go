@@ -1,0 +1,78 @@
+package kernel
+
+import (
+	"crypto/sha256"
+	"encoding/base32"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/foundry-agents/foundry/contracts"
+	"github.com/foundry-agents/foundry/integrations/postgres"
+)
+
+// Step is the input and the output of one decision. A handler reads the time
+// and the author from it, and notes in it what is to be saved. It does no I/O,
+// so a test can make one, call a handler, and read the result.
+type Step struct {
+	Now time.Time
+	By  contracts.Author
+	// Seed makes the ids that the step mints differ from those of all others.
+	Seed string
+
+	Writes []postgres.Statement
+	Events []contracts.Event
+	Sends  []Send
+
+	minted int
+	err    error
+}
+
+// Send is a command that a step puts in the outbox.
+type Send struct {
+	Command Command
+	// Timer names a command that is due only after Delay.
+	Timer string
+	Delay time.Duration
+}
+
+// Write notes a change to the actor's own tables.
+func (s *Step) Write(sql string, args ...any) {
+	s.Save(postgres.Statement{SQL: sql, Args: args})
+}
+
+// Save is [Step.Write] for a statement that is ready made.
+func (s *Step) Save(statement postgres.Statement) {
+	s.Writes = append(s.Writes, statement)
+}
+
+// Emit notes an event for the actor's topic. The data is encoded at once.
+func (s *Step) Emit(eventType contracts.EventType, data any) {
+	encoded, err := json.Marshal(data)
+	if err != nil {
+		s.err = errors.Join(s.err, fmt.Errorf("encode a %s event: %w", eventType, err))
+	}
+	s.Events = append(s.Events, contracts.Event{Type: eventType, Time: s.Now, Data: encoded})
+}
+
+// Send notes a command for an actor. It has the same author as the one in hand.
+func (s *Step) Send(command Command) {
+	s.Sends = append(s.Sends, Send{Command: command})
+}
+
+// SetTimer notes a command that is sent after delay, also across restarts. It
+// replaces the actor's timer of the same name, which then never fires.
+func (s *Step) SetTimer(name string, delay time.Duration, command Command) {
+	s.Sends = append(s.Sends, Send{Command: command, Timer: name, Delay: delay})
+}
+
+// NewID mints an id of 80 unguessable bits, such as "task_k3x9w2m4p7q5r6s2".
+func (s *Step) NewID(prefix string) string {
+	s.minted++
+	sum := sha256.Sum256(fmt.Appendf(nil, "%s/%d", s.Seed, s.minted))
+	return prefix + "_" + strings.ToLower(base32.StdEncoding.EncodeToString(sum[:10]))
+}
+
+func (s *Step) empty() bool { return len(s.Writes)+len(s.Events)+len(s.Sends) == 0 }

@@ -1,0 +1,47 @@
+package contracts
+
+// DiffStat counts what differs between a task's files and its base.
+type DiffStat struct {
+	ChangedFiles int `json:"changedFiles"`
+	Additions    int `json:"additions"`
+	Deletions    int `json:"deletions"`
+}
+
+// Diff is one page of the files that a task has changed.
+type Diff struct {
+	DiffStat
+	BaseCommit string        `json:"baseCommit" doc:"What the diff is against; empty in a repository with no commits."`
+	Files      []ChangedFile `json:"files"`
+	Next       string        `json:"next,omitempty" doc:"The cursor of the next page; absent on the last."`
+}
+
+// FileStatus says how a file has changed.
+type FileStatus string
+
+// The statuses of a changed file.
+const (
+	FileAdded    FileStatus = "added"
+	FileModified FileStatus = "modified"
+	FileDeleted  FileStatus = "deleted"
+	FileRenamed  FileStatus = "renamed"
+)
+
+// ChangedFile is one file of a diff.
+type ChangedFile struct {
+	Path      string     `json:"path"`
+	OldPath   string     `json:"oldPath" doc:"The path before a rename; otherwise empty."`
+	Status    FileStatus `json:"status" enum:"added,modified,deleted,renamed"`
+	Additions int        `json:"additions"`
+	Deletions int        `json:"deletions"`
+	Binary    bool       `json:"binary"`
+}
+
+// StatOf sums files up.
+func StatOf(files []ChangedFile) DiffStat {
+	stat := DiffStat{ChangedFiles: len(files)}
+	for _, file := range files {
+		stat.Additions += file.Additions
+		stat.Deletions += file.Deletions
+	}
+	return stat
+}

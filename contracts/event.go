@@ -1,0 +1,80 @@
+package contracts
+
+import (
+	"encoding/json"
+	"fmt"
+	"time"
+)
+
+// Event is one change on a topic. Within a topic Seq starts at 1 and rises by
+// one. A snapshot has the Seq of the last event that it includes; an error has none.
+type Event struct {
+	Topic Topic           `json:"topic"`
+	Seq   int64           `json:"seq"`
+	Type  EventType       `json:"type"`
+	Time  time.Time       `json:"time"`
+	Data  json.RawMessage `json:"data"`
+}
+
+// EventPage is a run of one topic's events, oldest first.
+type EventPage struct {
+	Events []Event `json:"events"`
+	More   bool    `json:"more" doc:"Whether later events exist."`
+}
+
+// DataOf decodes an event's data as the type that its [EventType] names.
+func DataOf[T any](event Event) (T, error) {
+	var data T
+	if err := json.Unmarshal(event.Data, &data); err != nil {
+		return data, fmt.Errorf("decode %s event %d of %s: %w", event.Type, event.Seq, event.Topic, err)
+	}
+	return data, nil
+}
+
+// EventType says what an event's data is.
+type EventType string
+
+// Events of any topic.
+const (
+	// EventSnapshot carries the topic's whole state, as its [Topic] function says.
+	EventSnapshot EventType = "snapshot"
+	// EventError carries a [SubscriptionError], and ends that subscription.
+	EventError EventType = "error"
+)
+
+// Events that carry a changed entity whole.
+const (
+	// EventTaskUpdated carries a [Task] on a task's topic and a [TaskSummary] on an organization's.
+	EventTaskUpdated EventType = "task.updated"
+	// EventRepositoryUpdated carries a [Repository] on a repository's topic
+	// and a [RepositorySummary] on an organization's.
+	EventRepositoryUpdated EventType = "repository.updated"
+	// EventOrganizationUpdated carries an [Organization].
+	EventOrganizationUpdated EventType = "organization.updated"
+	// EventSandboxUpdated carries a [Sandbox].
+	EventSandboxUpdated EventType = "sandbox.updated"
+	// EventSessionUpdated carries a [Session].
+	EventSessionUpdated EventType = "session.updated"
+	// EventHistoryAppended carries a [HistoryEntry].
+	EventHistoryAppended EventType = "history.appended"
+)
+
+// Events that make up a session's transcript.
+const (
+	// EventMessageUser carries a [UserMessage], as soon as it is stored.
+	EventMessageUser EventType = "message.user"
+	// EventMessageDelta carries the next piece of a reply as [AssistantText].
+	EventMessageDelta EventType = "message.delta"
+	// EventMessageAssistant carries a whole reply as [AssistantText]. It replaces the deltas before it.
+	EventMessageAssistant EventType = "message.assistant"
+	// EventMessageReset carries a [MessageReset]: the reply starts over, and its deltas so far are void.
+	EventMessageReset EventType = "message.reset"
+	// EventToolStarted carries a [ToolStarted].
+	EventToolStarted EventType = "tool.started"
+	// EventToolFinished carries a [ToolFinished].
+	EventToolFinished EventType = "tool.finished"
+	// EventTurnStarted carries a [TurnStarted].
+	EventTurnStarted EventType = "turn.started"
+	// EventTurnFinished carries a [TurnFinished].
+	EventTurnFinished EventType = "turn.finished"
+)

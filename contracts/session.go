@@ -1,0 +1,89 @@
+package contracts
+
+import "encoding/json"
+
+// SessionStatus is where a session stands.
+type SessionStatus string
+
+// The statuses of a session.
+const (
+	SessionPending SessionStatus = "pending"
+	SessionIdle    SessionStatus = "idle"
+	SessionRunning SessionStatus = "running"
+	SessionWaiting SessionStatus = "waiting"
+	SessionFailed  SessionStatus = "failed"
+	SessionClosed  SessionStatus = "closed"
+)
+
+// Session is one conversation with an agent in a task's sandbox.
+type Session struct {
+	ID     SessionID     `json:"id"`
+	TaskID TaskID        `json:"taskId"`
+	Status SessionStatus `json:"status" enum:"pending,idle,running,waiting,failed,closed"`
+	Error  string        `json:"error,omitempty" doc:"Why the last turn failed."`
+}
+
+// SessionSnapshot is a session with the end of its transcript.
+type SessionSnapshot struct {
+	Session
+	// Events are the latest ones, oldest first. Those before the first are read by seq.
+	Events []Event `json:"events"`
+}
+
+// SendMessageRequest steers a running turn, or else starts one.
+type SendMessageRequest struct {
+	Text string `json:"text" doc:"512 KiB at most."`
+}
+
+// UserMessage is the data of [EventMessageUser].
+type UserMessage struct {
+	Text string `json:"text"`
+	By   Author `json:"by"`
+}
+
+// AssistantText is the data of [EventMessageDelta] and [EventMessageAssistant].
+type AssistantText struct {
+	Text string `json:"text"`
+}
+
+// MessageReset is the data of [EventMessageReset].
+type MessageReset struct {
+	Reason string `json:"reason"`
+}
+
+// ToolStarted is the data of [EventToolStarted].
+type ToolStarted struct {
+	CallID string `json:"callId"`
+	Name   string `json:"name"`
+	// Input is what the model wrote: an object, or a string if that was not valid JSON.
+	Input json.RawMessage `json:"input"`
+}
+
+// ToolFinished is the data of [EventToolFinished].
+type ToolFinished struct {
+	CallID string `json:"callId"`
+	Output string `json:"output"`
+	Failed bool   `json:"failed,omitempty"`
+}
+
+// TurnStarted is the data of [EventTurnStarted].
+type TurnStarted struct {
+	Turn int `json:"turn"`
+}
+
+// TurnOutcome says how a turn ended.
+type TurnOutcome string
+
+// The outcomes of a turn.
+const (
+	TurnCompleted TurnOutcome = "completed"
+	TurnStopped   TurnOutcome = "stopped"
+	TurnFailed    TurnOutcome = "failed"
+)
+
+// TurnFinished is the data of [EventTurnFinished].
+type TurnFinished struct {
+	Turn    int         `json:"turn"`
+	Outcome TurnOutcome `json:"outcome"`
+	Error   string      `json:"error,omitempty"`
+}

@@ -1,0 +1,8 @@
+package contracts
+
+// Status describes the server.
+type Status struct {
+	Version string `json:"version"`
+	// Problems are what keeps tasks from running, each with what to do about it.
+	Problems []string `json:"problems" doc:"What the operator has to see to, each with the next step."`
+}

@@ -1,0 +1,126 @@
+package contracts
+
+import "time"
+
+// Limits on what people write.
+const (
+	// MaxMessageBytes bounds a prompt or a message.
+	MaxMessageBytes = 512 << 10
+	// MaxTitleLength bounds a task's title, in characters, as GitHub bounds a pull request's.
+	MaxTitleLength = 256
+	// MaxQueuedMessages bounds the messages of one session that its agent has not yet read.
+	MaxQueuedMessages = 100
+)
+
+// TaskStatus is where a task stands.
+type TaskStatus string
+
+// The statuses of a task.
+const (
+	TaskPending      TaskStatus = "pending"
+	TaskProvisioning TaskStatus = "provisioning"
+	TaskReady        TaskStatus = "ready"
+	TaskRunning      TaskStatus = "running"
+	TaskWaiting      TaskStatus = "waiting"
+	TaskFailed       TaskStatus = "failed"
+	TaskArchived     TaskStatus = "archived"
+)
+
+// Settled reports whether nothing runs or is queued in a task with this status.
+func (s TaskStatus) Settled() bool {
+	return s != TaskPending && s != TaskProvisioning && s != TaskRunning
+}
+
+// TaskStep is what a provisioning or running task is doing, or where a failed one stopped.
+type TaskStep string
+
+// The steps of a task. The first three are provisioning.
+const (
+	StepSandbox TaskStep = "sandbox"
+	StepClone   TaskStep = "clone"
+	StepSetup   TaskStep = "setup"
+	StepAgent   TaskStep = "agent"
+	StepDiff    TaskStep = "diff"
+	StepPublish TaskStep = "publish"
+	StepArchive TaskStep = "archive"
+)
+
+// TaskSummary is what an organization's topic shows of a task.
+type TaskSummary struct {
+	ID                TaskID            `json:"id"`
+	OrganizationID    OrganizationID    `json:"organizationId"`
+	RepositoryID      RepositoryID      `json:"repositoryId"`
+	Title             string            `json:"title"`
+	Status            TaskStatus        `json:"status" enum:"pending,provisioning,ready,running,waiting,failed,archived"`
+	Step              TaskStep          `json:"step,omitempty" doc:"sandbox, clone, setup, agent, diff, publish or archive."`
+	Error             string            `json:"error" doc:"Why the task has failed; otherwise empty."`
+	Branch            string            `json:"branch"`
+	BaseBranch        string            `json:"baseBranch"`
+	SandboxProviderID SandboxProviderID `json:"sandboxProviderId"`
+	PullRequest       *PullRequest      `json:"pullRequest,omitempty" doc:"As of the last publication; absent before the first."`
+	CreatedAt         time.Time         `json:"createdAt"`
+}
+
+// Task is a piece of work with its own branch and sandbox.
+type Task struct {
+	TaskSummary
+	SandboxID   SandboxID     `json:"sandboxId"`
+	Sessions    []TaskSession `json:"sessions"`
+	Changes     Changes       `json:"changes"`
+	Publication *Publication  `json:"publication,omitempty" doc:"The latest request to publish."`
+	Warnings    []string      `json:"warnings,omitempty"`
+}
+
+// TaskSession is what a task shows of one of its sessions.
+type TaskSession struct {
+	ID     SessionID     `json:"id"`
+	Status SessionStatus `json:"status" enum:"pending,idle,running,waiting,failed,closed"`
+}
+
+// Changes sums up a task's stored diff.
+type Changes struct {
+	DiffStat
+	Requested int    `json:"requested" doc:"Rises with each request to read the diff from the sandbox."`
+	Revision  int    `json:"revision" doc:"The latest of those requests that has been answered."`
+	Error     string `json:"error,omitempty" doc:"Why that answer left the stored diff as it was."`
+}
+
+// PublicationStatus is where a request to publish stands.
+type PublicationStatus string
+
+// The statuses of a publication.
+const (
+	PublicationRunning PublicationStatus = "running"
+	PublicationDone    PublicationStatus = "done"
+	PublicationFailed  PublicationStatus = "failed"
+)
+
+// Publication is one request to commit, push and open or update the pull request.
+type Publication struct {
+	Number int               `json:"number" doc:"Counts the task's publications from 1."`
+	Status PublicationStatus `json:"status" enum:"running,done,failed"`
+	Commit string            `json:"commit,omitempty" doc:"The commit that GitHub has, once it is done."`
+	Error  string            `json:"error,omitempty"`
+}
+
+// TaskPage is one page of tasks, newest first.
+type TaskPage struct {
+	Tasks []Task `json:"tasks"`
+	Next  string `json:"next,omitempty" doc:"The cursor of the next page; absent on the last."`
+}
+
+// CreateTaskRequest starts a task.
+type CreateTaskRequest struct {
+	Repository        string            `json:"repository" doc:"An id, OWNER/NAME, or any URL that GitHub shows for it."`
+	Prompt            string            `json:"prompt" doc:"The first message; 512 KiB at most."`
+	Title             string            `json:"title,omitempty" doc:"By default the start of the prompt."`
+	Branch            string            `json:"branch,omitempty" doc:"A new branch; by default named after the title."`
+	BaseBranch        string            `json:"baseBranch,omitempty" doc:"By default the repository's default branch."`
+	Model             string            `json:"model,omitempty" doc:"Routes in failover order; by default the server's."`
+	SandboxProviderID SandboxProviderID `json:"sandboxProviderId,omitempty"`
+}
+
+// ArchiveTaskRequest ends a task and destroys its sandbox.
+type ArchiveTaskRequest struct {
+	Discard bool `json:"discard,omitempty" doc:"Destroy the sandbox even if its unpublished work cannot be saved."`
+}

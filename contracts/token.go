@@ -1,0 +1,28 @@
+package contracts
+
+// Role is what a token may do in its organization. Each role includes those before it.
+type Role string
+
+// The roles.
+const (
+	// RoleViewer reads.
+	RoleViewer Role = "viewer"
+	// RoleMember creates, steers, publishes and archives tasks.
+	RoleMember Role = "member"
+	// RoleAdmin adds repositories and creates tokens.
+	RoleAdmin Role = "admin"
+)
+
+// CreateTokenRequest asks for a token that is confined to one organization.
+type CreateTokenRequest struct {
+	Organization string `json:"organization" doc:"A login or an id."`
+	Role         Role   `json:"role" enum:"viewer,member,admin"`
+}
+
+// Token is a new API token.
+type Token struct {
+	ID             TokenID        `json:"id"`
+	Token          string         `json:"token" doc:"Shown only here; the server keeps a hash."`
+	OrganizationID OrganizationID `json:"organizationId"`
+	Role           Role           `json:"role" enum:"viewer,member,admin"`
+}

@@ -1,0 +1,68 @@
+package contracts
+
+import "strings"
+
+// Topic names a stream of events: its kind, then a colon and an id.
+type Topic string
+
+// TopicKind is the part of a topic before the colon.
+type TopicKind string
+
+// The kinds of topic.
+const (
+	TopicOrganization TopicKind = "organization"
+	TopicHistory      TopicKind = "history"
+	TopicRepository   TopicKind = "repository"
+	TopicTask         TopicKind = "task"
+	TopicSession      TopicKind = "session"
+	TopicSandbox      TopicKind = "sandbox"
+)
+
+// OrganizationTopic has an [OrganizationSnapshot] as its snapshot.
+func OrganizationTopic(id OrganizationID) Topic { return topic(TopicOrganization, id) }
+
+// HistoryTopic has a [HistorySnapshot] as its snapshot.
+func HistoryTopic(id OrganizationID) Topic { return topic(TopicHistory, id) }
+
+// RepositoryTopic has a [Repository] as its snapshot.
+func RepositoryTopic(id RepositoryID) Topic { return topic(TopicRepository, id) }
+
+// TaskTopic has a [Task] as its snapshot.
+func TaskTopic(id TaskID) Topic { return topic(TopicTask, id) }
+
+// SessionTopic has a [SessionSnapshot] as its snapshot.
+func SessionTopic(id SessionID) Topic { return topic(TopicSession, id) }
+
+// SandboxTopic has a [Sandbox] as its snapshot.
+func SandboxTopic(id SandboxID) Topic { return topic(TopicSandbox, id) }
+
+func topic[ID ~string](kind TopicKind, id ID) Topic { return Topic(string(kind) + ":" + string(id)) }
+
+// Split returns the topic's kind and id.
+func (t Topic) Split() (TopicKind, string) {
+	kind, id, _ := strings.Cut(string(t), ":")
+	return TopicKind(kind), id
+}
+
+// SubscriptionOp is what a [SubscriptionRequest] asks for.
+type SubscriptionOp string
+
+// The operations of the websocket.
+const (
+	OpSubscribe   SubscriptionOp = "subscribe"
+	OpUnsubscribe SubscriptionOp = "unsubscribe"
+)
+
+// SubscriptionRequest is a frame from a client. Every frame from the server is an array of [Event].
+type SubscriptionRequest struct {
+	Op    SubscriptionOp `json:"op"`
+	Topic Topic          `json:"topic"`
+	// After asks for the events that follow this seq, in place of a snapshot.
+	After *int64 `json:"after,omitempty"`
+}
+
+// SubscriptionError is the data of [EventError].
+type SubscriptionError struct {
+	Code    Code   `json:"code"`
+	Message string `json:"message"`
+}

@@ -1,0 +1,84 @@
+// Package eventlog is the stored, numbered history of every topic. The kernel
+// appends to it in the transaction that saves an actor's state, and the hub and
+// the API read it. It is all that the kernel and the hub have in common.
+package eventlog
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/foundry-agents/foundry/contracts"
+	"github.com/foundry-agents/foundry/integrations/postgres"
+)
+
+// pageBytes bounds the data of one read. An event that is larger comes alone.
+const pageBytes = 1 << 20
+
+// Publisher hears of events once they are committed.
+type Publisher interface {
+	// Publish says that the topic's log now ends at head. The events are the
+	// last ones up to head, and may be none. It must not block.
+	Publish(topic contracts.Topic, head int64, events []contracts.Event)
+}
+
+// Append returns the statement that stores events, which may be of many topics.
+func Append(events []contracts.Event) postgres.Statement {
+	n := len(events)
+	topics, seqs, types := make([]string, n), make([]int64, n), make([]string, n)
+	times, data := make([]time.Time, n), make([][]byte, n)
+	for i, event := range events {
+		topics[i], seqs[i], types[i] = string(event.Topic), event.Seq, string(event.Type)
+		times[i], data[i] = event.Time, event.Data
+	}
+	return postgres.Statement{
+		SQL: `INSERT INTO events (topic, seq, type, time, data)
+			SELECT * FROM unnest($1::text[], $2::bigint[], $3::text[], $4::timestamptz[], $5::bytea[])`,
+		Args: []any{topics, seqs, types, times, data},
+	}
+}
+
+// Head returns the seq of a topic's last event, or 0 if it has none.
+func Head(ctx context.Context, q postgres.Querier, topic contracts.Topic) (int64, error) {
+	var head int64
+	err := q.QueryRow(ctx, `SELECT coalesce(max(seq), 0) FROM events WHERE topic = $1`, topic).Scan(&head)
+	if err != nil {
+		return 0, fmt.Errorf("read the head of %s: %w", topic, err)
+	}
+	return head, nil
+}
+
+// After returns the events that follow seq: at most limit, and about 1 MiB.
+func After(ctx context.Context, q postgres.Querier, topic contracts.Topic, seq int64, limit int) ([]contracts.Event, error) {
+	return read(ctx, q, topic, `
+		SELECT seq, type, time, data FROM (
+			SELECT *, sum(length(data)) OVER (ORDER BY seq) - length(data) AS bytes_before
+			FROM events WHERE topic = $1 AND seq > $2 ORDER BY seq LIMIT $3
+		) page WHERE bytes_before < $4 ORDER BY seq`, seq, limit, pageBytes)
+}
+
+// Latest returns a topic's last events, oldest first: at most limit, and about
+// 1 MiB. If any types are given, it returns only events of those.
+func Latest(ctx context.Context, q postgres.Querier, topic contracts.Topic, limit int, types ...contracts.EventType) ([]contracts.Event, error) {
+	return read(ctx, q, topic, `
+		SELECT seq, type, time, data FROM (
+			SELECT *, sum(length(data)) OVER (ORDER BY seq DESC) - length(data) AS bytes_after
+			FROM events WHERE topic = $1 AND ($4::text[] IS NULL OR type = ANY ($4)) ORDER BY seq DESC LIMIT $2
+		) page WHERE bytes_after < $3 ORDER BY seq`, limit, pageBytes, types)
+}
+
+func read(ctx context.Context, q postgres.Querier, topic contracts.Topic, sql string, args ...any) ([]contracts.Event, error) {
+	rows, _ := q.Query(ctx, sql, slices.Insert(args, 0, any(topic))...)
+	events, err := pgx.CollectRows(rows, func(row pgx.CollectableRow) (contracts.Event, error) {
+		event := contracts.Event{Topic: topic}
+		err := row.Scan(&event.Seq, &event.Type, &event.Time, (*[]byte)(&event.Data))
+		return event, err
+	})
+	if err != nil {
+		return nil, fmt.Errorf("read the events of %s: %w", topic, err)
+	}
+	return events, nil
+}
