@@ -1,0 +1,104 @@
+package local
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"time"
+
+	"github.com/foundry-agents/foundry/internal/home"
+)
+
+const probeTimeout = 20 * time.Second
+
+// Check runs Bash and git in a throw-away sandbox. A success is remembered,
+// and a failure is not, so a machine that is put right needs no restart.
+func (d *Driver) Check(ctx context.Context) error {
+	d.checkMu.Lock()
+	defer d.checkMu.Unlock()
+	if d.checked {
+		return nil
+	}
+	if runtime.GOOS != "linux" {
+		return errors.New("the local sandbox provider needs Linux; run Foundry on a Linux machine or in a Linux VM")
+	}
+	if _, err := exec.LookPath("bwrap"); err != nil {
+		return errors.New("bubblewrap is not installed; install it with `sudo apt-get install bubblewrap`")
+	}
+	if err := d.installShared(); err != nil {
+		return err
+	}
+	if os.Geteuid() == 0 {
+		for _, dir := range append([]string{d.dir}, d.config.Mounts...) {
+			if err := home.Reachable(dir, unprivilegedID, unprivilegedID); err != nil {
+				return fmt.Errorf("sandboxes run as user %d: %w", unprivilegedID, err)
+			}
+		}
+	}
+	if err := d.probe(ctx); err != nil {
+		return err
+	}
+	d.checked = true
+	return nil
+}
+
+func (d *Driver) probe(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
+	defer cancel()
+	output, err := d.bubblewrap(ctx, []string{"--die-with-parent"}, "bash", "--noprofile", "--norc", "-c", "git --version").CombinedOutput()
+	if err == nil {
+		return nil
+	}
+	output = bytes.TrimSpace(output)
+	advice := "check sandboxProviders.local in config.toml, and that bubblewrap works for this user"
+	switch {
+	case bytes.Contains(output, []byte("git: command not found")):
+		advice = "install git with `sudo apt-get install git`"
+	case restrictedByAppArmor():
+		advice = "AppArmor restricts user namespaces here; `make run` installs the profile that bubblewrap needs"
+	case bytes.Contains(output, []byte("namespace")), bytes.Contains(output, []byte("not permitted")):
+		advice = "allow unprivileged user namespaces on this machine, or in the container that Foundry runs in"
+	}
+	return fmt.Errorf("bubblewrap cannot run a sandbox (%w: %s); %s", err, output, advice)
+}
+
+func restrictedByAppArmor() bool {
+	setting, _ := os.ReadFile("/proc/sys/kernel/apparmor_restrict_unprivileged_userns")
+	return bytes.HasPrefix(setting, []byte("1"))
+}
+
+func (d *Driver) shared(name string) string { return filepath.Join(d.dir, ".shared", name) }
+
+// installShared writes the files that all sandboxes mount. The guest is copied
+// because their user may be unable to reach the original.
+func (d *Driver) installShared() error {
+	guest, err := os.ReadFile(d.config.Guest)
+	if err != nil {
+		return fmt.Errorf("foundry-guest must be beside foundry, where `make build` puts it: %w", err)
+	}
+	if err := errors.Join(makeDir(d.dir, 0o711), makeDir(d.shared(""), 0o711)); err != nil {
+		return err
+	}
+	err = replaceFile(d.shared("foundry-guest"), guest, 0o755)
+	for name, content := range generatedEtc {
+		err = errors.Join(err, replaceFile(d.shared(name), []byte(content), 0o644))
+	}
+	return err
+}
+
+// replaceFile leaves running sandboxes with the file that they mounted.
+func replaceFile(path string, content []byte, mode os.FileMode) error {
+	next := path + ".new"
+	if err := os.WriteFile(next, content, mode); err != nil {
+		return err
+	}
+	if err := os.Chmod(next, mode); err != nil {
+		return err
+	}
+	return os.Rename(next, path)
+}

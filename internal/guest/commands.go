@@ -1,0 +1,107 @@
+package guest
+
+import (
+	"context"
+	"encoding/json"
+	"net/http"
+	"sync"
+	"time"
+
+	"github.com/foundry-agents/foundry/internal/guestapi"
+)
+
+// commands is every command that this boot has heard of.
+type commands struct {
+	config Config
+
+	mu sync.Mutex
+	// byID holds nil for a command that has been released, so that its id stays used.
+	byID map[string]*command
+}
+
+func newCommands(config Config) *commands {
+	return &commands{config: config, byID: map[string]*command{}}
+}
+
+func (cs *commands) routes() http.Handler {
+	mux := http.NewServeMux()
+	for route, handle := range map[string]func(http.ResponseWriter, *http.Request, guestapi.Call){
+		guestapi.RouteRun:     cs.run,
+		guestapi.RouteCancel:  cs.cancel,
+		guestapi.RouteRelease: cs.release,
+	} {
+		mux.HandleFunc("POST "+route, func(w http.ResponseWriter, r *http.Request) {
+			var call guestapi.Call
+			if err := json.NewDecoder(r.Body).Decode(&call); err != nil {
+				http.Error(w, err.Error(), http.StatusBadRequest)
+				return
+			}
+			handle(w, r, call)
+		})
+	}
+	return mux
+}
+
+// claim returns the command of a call, and whether the caller is the first to name it.
+func (cs *commands) claim(call guestapi.Call) (c *command, first bool) {
+	cs.mu.Lock()
+	defer cs.mu.Unlock()
+	c, known := cs.byID[call.ID]
+	if !known {
+		c = newCommand(call.Spec)
+		cs.byID[call.ID] = c
+	}
+	return c, !known
+}
+
+func (cs *commands) run(w http.ResponseWriter, r *http.Request, call guestapi.Call) {
+	c, first := cs.claim(call)
+	if c == nil {
+		w.WriteHeader(guestapi.StatusReleased)
+		return
+	}
+	// The follower comes first, so that a live command waits for it from its first byte.
+	f := c.attach(call.From)
+	if first {
+		go c.execute(cs.config, call.Spec)
+	}
+	follow(w, r, f)
+}
+
+func (cs *commands) cancel(w http.ResponseWriter, r *http.Request, call guestapi.Call) {
+	c, first := cs.claim(call)
+	if c == nil {
+		w.WriteHeader(guestapi.StatusReleased)
+		return
+	}
+	c.cancel()
+	if first {
+		c.finish(guestapi.Exit{Ending: guestapi.Cancelled})
+	}
+	follow(w, r, c.attach(call.From))
+}
+
+func (cs *commands) release(_ http.ResponseWriter, _ *http.Request, call guestapi.Call) {
+	cs.mu.Lock()
+	defer cs.mu.Unlock()
+	if c := cs.byID[call.ID]; c != nil {
+		c.cancel()
+	}
+	cs.byID[call.ID] = nil
+}
+
+func follow(w http.ResponseWriter, r *http.Request, f *follower) {
+	defer f.detach()
+	control := http.NewResponseController(w)
+	defer context.AfterFunc(r.Context(), func() {
+		f.detach()
+		_ = control.SetWriteDeadline(time.Now())
+	})()
+	frames := json.NewEncoder(w)
+	for {
+		frame, ok := f.next()
+		if !ok || frames.Encode(frame) != nil || frame.Exit != nil || control.Flush() != nil {
+			return
+		}
+	}
+}

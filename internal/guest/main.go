@@ -1,0 +1,50 @@
+package guest
+
+import (
+	"flag"
+	"fmt"
+	"net"
+	"os"
+
+	"github.com/foundry-agents/foundry/internal/guest/filetool"
+)
+
+// Main is the guest's program. It returns the exit code.
+func Main(args []string) int {
+	if len(args) == 1 && args[0] == "file" {
+		return filetool.Main(os.Stdin, os.Stdout, os.Stderr)
+	}
+	flags := flag.NewFlagSet("foundry-guest", flag.ContinueOnError)
+	linkFD := flags.Uint("link-fd", 0, "an inherited listening socket, on which the server connects")
+	var config Config
+	flags.StringVar(&config.Checkout, "checkout", "", "the folder in which commands run")
+	flags.StringVar(&config.RuntimeDir, "runtime-dir", "", "a private folder outside the checkout")
+	if err := flags.Parse(args); err != nil {
+		return 2
+	}
+	if *linkFD == 0 {
+		fmt.Fprintln(os.Stderr, "foundry-guest runs inside Foundry's sandboxes; start `foundry serve` instead")
+		return 2
+	}
+	fmt.Fprintln(os.Stderr, "foundry-guest:", listenAndServe(config, uintptr(*linkFD)))
+	return 1
+}
+
+func listenAndServe(config Config, linkFD uintptr) error {
+	self, err := os.Executable()
+	if err != nil {
+		return err
+	}
+	config.FileTool = []string{self, "file"}
+	// The listener is a duplicate that commands do not inherit, as they would the original.
+	inherited := os.NewFile(linkFD, "link")
+	config.Links, err = net.FileListener(inherited)
+	_ = inherited.Close()
+	if err != nil {
+		return err
+	}
+	if config.Gateway, err = net.Listen("tcp", "127.0.0.1:0"); err != nil {
+		return err
+	}
+	return Serve(config)
+}

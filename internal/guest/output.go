@@ -1,0 +1,137 @@
+package guest
+
+import (
+	"bytes"
+	"context"
+	"sync"
+
+	"github.com/foundry-agents/foundry/internal/guestapi"
+)
+
+// maxKeep bounds what is held of one output, whatever the server asks for.
+const maxKeep = 16 << 20
+
+// command is a command's output and exit, which are kept until it is released.
+type command struct {
+	live      bool
+	cancelled context.Context
+	cancel    context.CancelFunc
+
+	mu        sync.Mutex
+	changed   sync.Cond
+	outputs   [2]ends
+	exit      *guestapi.Exit
+	followers map[*follower]struct{}
+}
+
+func newCommand(spec guestapi.Spec) *command {
+	half := min(max(spec.Keep, 2), maxKeep) / 2
+	c := &command{live: spec.Live, outputs: [2]ends{{half: half}, {half: half}}, followers: map[*follower]struct{}{}}
+	c.changed.L = &c.mu
+	c.cancelled, c.cancel = context.WithCancel(context.Background())
+	return c
+}
+
+// write adds to an output. It waits for a live follower that lags by half of
+// the kept end; the other half is what a new link may have to send again.
+func (c *command) write(output guestapi.Output, data []byte) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for c.live && c.lag(output) > int64(c.outputs[output].half/2) {
+		c.changed.Wait()
+	}
+	c.outputs[output].write(data)
+	c.changed.Broadcast()
+}
+
+func (c *command) lag(output guestapi.Output) (lag int64) {
+	for f := range c.followers {
+		lag = max(lag, c.outputs[output].total-f.offsets[output])
+	}
+	return lag
+}
+
+func (c *command) finish(exit guestapi.Exit) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.exit = &exit
+	c.changed.Broadcast()
+}
+
+// follower is one reader's position in a command's outputs.
+type follower struct {
+	command *command
+	offsets [2]int64
+}
+
+func (c *command) attach(from [2]int64) *follower {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	f := &follower{command: c, offsets: from}
+	c.followers[f] = struct{}{}
+	return f
+}
+
+func (f *follower) detach() {
+	c := f.command
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	delete(c.followers, f)
+	c.changed.Broadcast()
+}
+
+// next waits for the next frame. It returns false once the follower is detached.
+func (f *follower) next() (guestapi.Frame, bool) {
+	c := f.command
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for ; ; c.changed.Wait() {
+		if _, attached := c.followers[f]; !attached {
+			return guestapi.Frame{}, false
+		}
+		if !c.live && c.exit == nil {
+			continue
+		}
+		for _, output := range []guestapi.Output{guestapi.Stderr, guestapi.Stdout} {
+			if data, at := c.outputs[output].read(f.offsets[output]); len(data) > 0 {
+				f.offsets[output] = at + int64(len(data))
+				c.changed.Broadcast()
+				return guestapi.Frame{Output: output, Offset: at, Data: data}, true
+			}
+		}
+		if c.exit != nil {
+			return guestapi.Frame{Exit: c.exit}, true
+		}
+	}
+}
+
+// ends keeps the start and the end of a stream, and counts the rest.
+type ends struct {
+	half  int
+	head  []byte
+	tail  bytes.Buffer
+	total int64
+}
+
+func (e *ends) write(data []byte) {
+	e.total += int64(len(data))
+	n := min(len(data), e.half-len(e.head))
+	e.head = append(e.head, data[:n]...)
+	e.tail.Write(data[n:])
+	e.tail.Next(max(0, e.tail.Len()-e.half))
+}
+
+// read returns a copy of the first kept bytes at or after offset, and where they lie.
+func (e *ends) read(offset int64) (data []byte, at int64) {
+	tailStart := e.total - int64(e.tail.Len())
+	switch {
+	case offset < 0 || offset >= e.total:
+		return nil, offset
+	case offset < int64(len(e.head)):
+		data, at = e.head[offset:], offset
+	default:
+		at = max(offset, tailStart)
+		data = e.tail.Bytes()[at-tailStart:]
+	}
+	return bytes.Clone(data[:min(len(data), guestapi.MaxChunk)]), at
+}

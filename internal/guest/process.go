@@ -1,0 +1,195 @@
+package guest
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"sync"
+	"syscall"
+	"time"
+
+	"github.com/foundry-agents/foundry/internal/guestapi"
+)
+
+const (
+	// killGrace lies between TERM and KILL.
+	killGrace = 2 * time.Second
+	// pipeGrace is how long output is awaited from what a command left running.
+	pipeGrace = 100 * time.Millisecond
+	// pipeCapacity is the most that a pipe can hold.
+	pipeCapacity = 1 << 20
+	// codeNotStarted is a shell's code for a program that cannot be run.
+	codeNotStarted = 127
+)
+
+// execute runs the command to its end and records how it ended.
+func (c *command) execute(config Config, spec guestapi.Spec) {
+	began := time.Now()
+	exit, err := c.run(config, spec)
+	if err != nil {
+		output := guestapi.Stderr
+		if spec.Combined {
+			output = guestapi.Stdout
+		}
+		c.write(output, fmt.Appendln(nil, err))
+		exit = guestapi.Exit{Ending: guestapi.Exited, Code: codeNotStarted}
+	}
+	exit.Duration = time.Since(began)
+	c.finish(exit)
+}
+
+func (c *command) run(config Config, spec guestapi.Spec) (guestapi.Exit, error) {
+	if spec.File != nil {
+		request, err := json.Marshal(spec.File)
+		if err != nil {
+			return guestapi.Exit{}, err
+		}
+		spec.Args, spec.Stdin = config.FileTool, request
+	}
+	if len(spec.Args) == 0 {
+		return guestapi.Exit{}, errors.New("the command is empty")
+	}
+	process := exec.Command(spec.Args[0], spec.Args[1:]...)
+	process.Dir = config.Checkout
+	process.Env = append(process.Environ(), spec.Env...)
+	process.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+
+	var pipes pipes
+	defer pipes.drain()
+	err := pipes.connect(process, c, spec)
+	if err == nil {
+		err = process.Start()
+	}
+	pipes.closeChildEnds()
+	if err != nil {
+		return guestapi.Exit{}, err
+	}
+	return c.supervise(process, spec.Timeout), nil
+}
+
+func (c *command) supervise(process *exec.Cmd, timeout time.Duration) guestapi.Exit {
+	exited := make(chan struct{})
+	go func() {
+		// The error repeats what ProcessState says.
+		_ = process.Wait()
+		close(exited)
+	}()
+	exit := guestapi.Exit{Ending: guestapi.Exited}
+	select {
+	case <-exited:
+	case <-time.After(timeout):
+		exit.Ending = guestapi.TimedOut
+	case <-c.cancelled.Done():
+		exit.Ending = guestapi.Cancelled
+	}
+	if exit.Ending != guestapi.Exited {
+		terminate(process.Process.Pid)
+		<-exited
+	}
+	exit.Code = process.ProcessState.ExitCode()
+	if status, ok := process.ProcessState.Sys().(syscall.WaitStatus); ok && status.Signaled() {
+		exit.Code = 128 + int(status.Signal())
+	}
+	return exit
+}
+
+// terminate ends a process group. Nothing signals that a group has emptied, so it polls.
+func terminate(group int) {
+	_ = syscall.Kill(-group, syscall.SIGTERM)
+	for deadline := time.Now().Add(killGrace); syscall.Kill(-group, 0) == nil; time.Sleep(5 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			_ = syscall.Kill(-group, syscall.SIGKILL)
+			return
+		}
+	}
+}
+
+// pipes connects a process to its command. They are not those of os/exec,
+// which would wait for a server that the command left running, or break its output.
+type pipes struct {
+	childEnds []*os.File
+	readEnds  []*os.File
+	reading   sync.WaitGroup
+}
+
+func (p *pipes) connect(process *exec.Cmd, c *command, spec guestapi.Spec) (err error) {
+	if len(spec.Stdin) > 0 {
+		r, w, err := os.Pipe()
+		if err != nil {
+			return err
+		}
+		process.Stdin, p.childEnds = r, append(p.childEnds, r)
+		go func() {
+			defer w.Close()
+			// A program is free not to read its input.
+			_, _ = w.Write(spec.Stdin)
+		}()
+	}
+	if process.Stdout, err = p.output(c, guestapi.Stdout); err != nil || spec.Combined {
+		process.Stderr = process.Stdout
+		return err
+	}
+	process.Stderr, err = p.output(c, guestapi.Stderr)
+	return err
+}
+
+func (p *pipes) output(c *command, output guestapi.Output) (io.Writer, error) {
+	r, w, err := os.Pipe()
+	if err != nil {
+		return nil, err
+	}
+	p.readEnds, p.childEnds = append(p.readEnds, r), append(p.childEnds, w)
+	p.reading.Add(1)
+	go func() {
+		defer r.Close()
+		sink := outputWriter{c, output}
+		if _, err := io.Copy(sink, r); errors.Is(err, os.ErrDeadlineExceeded) {
+			_ = r.SetReadDeadline(time.Time{})
+			_, _ = sink.Write(readWaiting(r))
+		}
+		p.reading.Done()
+		_, _ = io.Copy(io.Discard, r)
+	}()
+	return w, nil
+}
+
+func (p *pipes) closeChildEnds() {
+	for _, end := range p.childEnds {
+		_ = end.Close()
+	}
+}
+
+// drain returns once all that the process wrote before its end has been read.
+func (p *pipes) drain() {
+	for _, end := range p.readEnds {
+		_ = end.SetReadDeadline(time.Now().Add(pipeGrace))
+	}
+	p.reading.Wait()
+}
+
+// readWaiting returns what is in a pipe now, without waiting for more.
+func readWaiting(pipe *os.File) []byte {
+	raw, err := pipe.SyscallConn()
+	if err != nil {
+		return nil
+	}
+	data, n := make([]byte, pipeCapacity), 0
+	_ = raw.Read(func(fd uintptr) bool {
+		n, _ = syscall.Read(int(fd), data)
+		return true
+	})
+	return data[:max(n, 0)]
+}
+
+type outputWriter struct {
+	command *command
+	output  guestapi.Output
+}
+
+func (w outputWriter) Write(data []byte) (int, error) {
+	w.command.write(w.output, data)
+	return len(data), nil
+}

@@ -1,0 +1,89 @@
+package guestapi
+
+import (
+	"net/http"
+	"time"
+)
+
+// The guest's routes. Each takes a [Call], and all but the last answer with lines of [Frame].
+const (
+	// RouteRun starts the command unless its id is known, and follows it to its end.
+	RouteRun = "/run"
+	// RouteCancel ends the command and follows it. An id that is not known yet will never start.
+	RouteCancel = "/cancel"
+	// RouteRelease ends the command and forgets all of it but the id.
+	RouteRelease = "/release"
+)
+
+// StatusReleased answers a call for a command that has been released.
+const StatusReleased = http.StatusGone
+
+// MaxChunk bounds the data of one frame.
+const MaxChunk = 32 << 10
+
+// Call is a request about one command.
+type Call struct {
+	// ID is chosen by the server. A guest never starts an id twice.
+	ID   string `json:"id"`
+	Spec Spec   `json:"spec,omitzero"`
+	// From is how much of each output the server already has.
+	From [2]int64 `json:"from"`
+}
+
+// Spec describes a command. It runs in the checkout, in a session of its own.
+type Spec struct {
+	// Args are the program and its arguments, unless File is set.
+	Args []string `json:"args,omitempty"`
+	// File makes the command an operation on files, which the guest's own program carries out.
+	File *FileRequest `json:"file,omitempty"`
+	// Env is added to the environment that the driver gave the guest.
+	Env     []string      `json:"env,omitempty"`
+	Stdin   []byte        `json:"stdin,omitempty"`
+	Timeout time.Duration `json:"timeout"`
+	// Combined sends stderr to stdout, in the order in which they are written.
+	Combined bool `json:"combined,omitempty"`
+	// Keep is how much of each output the guest holds: half from its start and half from its end.
+	Keep int `json:"keep"`
+	// Live sends output as it comes, and slows the command down to its
+	// follower's pace. Otherwise what was kept is sent at the end.
+	Live bool `json:"live,omitempty"`
+}
+
+// Output names one of a command's outputs.
+type Output int
+
+// The outputs, which also index [Call.From].
+const (
+	Stdout Output = iota
+	Stderr
+)
+
+// Frame is a piece of output or, last of all, the exit.
+type Frame struct {
+	Output Output `json:"output,omitempty"`
+	// Offset is where Data lies in the output. A jump is output that was not kept.
+	Offset int64  `json:"offset,omitempty"`
+	Data   []byte `json:"data,omitempty"`
+	Exit   *Exit  `json:"exit,omitempty"`
+}
+
+// Ending says why a command ended.
+type Ending string
+
+// The endings.
+const (
+	Exited    Ending = "exited"
+	TimedOut  Ending = "timed_out"
+	Cancelled Ending = "cancelled"
+)
+
+// Exit is the end of a command.
+type Exit struct {
+	Ending Ending `json:"ending"`
+	// Code is the exit code, or 128 plus the signal, as in a shell.
+	Code     int           `json:"code"`
+	Duration time.Duration `json:"duration"`
+}
+
+// OK reports whether the command ran to its end and succeeded.
+func (e Exit) OK() bool { return e.Ending == Exited && e.Code == 0 }

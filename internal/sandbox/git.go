@@ -1,0 +1,134 @@
+package sandbox
+
+import (
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"regexp"
+	"strings"
+	"time"
+
+	"github.com/cenkalti/backoff/v5"
+
+	"github.com/foundry-agents/foundry/internal/guestapi"
+)
+
+const (
+	// gitTimeout leaves room for a large clone, and for a repository's hooks.
+	gitTimeout = 30 * time.Minute
+	gitKeep    = 64 << 10
+	// A transfer is tried three times, three and then nine seconds apart.
+	transferAttempts = 3
+	transferPause    = 3 * time.Second
+)
+
+// objectID matches a SHA-1 or a SHA-256.
+var objectID = regexp.MustCompile(`^([0-9a-f]{40}|[0-9a-f]{64})$`)
+
+// git runs the commands of one operation on the checkout.
+//
+// If the operation has an id, each command's ticket follows from that id and
+// from the command. An operation that is repeated after a crash then gets the
+// results of the commands that had ended, and picks up the one that was running.
+type git struct {
+	sandbox   *Sandbox
+	operation string
+	count     int
+}
+
+// call runs a command. Only a fault of the sandbox is an error.
+func (g *git) call(ctx context.Context, spec guestapi.Spec) (Result, error) {
+	spec.Timeout, spec.Keep = gitTimeout, gitKeep
+	// Messages are matched in English.
+	spec.Env = append(spec.Env, "LANGUAGE=en")
+	ticket := passingTicket()
+	if g.operation == "" {
+		defer g.sandbox.Release(ctx, ticket)
+	} else {
+		g.count++
+		ticket.ID = fmt.Sprintf("%s/%d/%.8x", g.operation, g.count, sha256.Sum256(fmt.Append(nil, spec.Args)))
+	}
+	return g.sandbox.collect(ctx, guestapi.RouteRun, ticket, spec)
+}
+
+// must runs a git command that has to succeed, and returns its trimmed output.
+func (g *git) must(ctx context.Context, spec guestapi.Spec) (string, error) {
+	result, err := g.call(ctx, spec)
+	if err != nil {
+		return "", err
+	}
+	if !result.OK() {
+		return "", result.failure(strings.Join(spec.Args[:2], " "))
+	}
+	return strings.TrimSpace(result.Stdout.String()), nil
+}
+
+func gitCommand(args ...string) guestapi.Spec {
+	return guestapi.Spec{Args: append([]string{"git"}, args...)}
+}
+
+func (g *git) run(ctx context.Context, args ...string) (string, error) {
+	return g.must(ctx, gitCommand(args...))
+}
+
+// ask runs a git command that says "no" with exit code 1.
+func (g *git) ask(ctx context.Context, args ...string) (output string, yes bool, err error) {
+	result, err := g.call(ctx, gitCommand(args...))
+	if err != nil {
+		return "", false, err
+	}
+	if result.Ending != guestapi.Exited || result.Code > 1 {
+		return "", false, result.failure("git " + args[0])
+	}
+	return strings.TrimSpace(result.Stdout.String()), result.OK(), nil
+}
+
+// commitOf resolves a revision, to "" if there is no such commit.
+func (g *git) commitOf(ctx context.Context, revision string) (string, error) {
+	id, found, err := g.ask(ctx, "rev-parse", "--quiet", "--verify", revision+"^{commit}")
+	if !found {
+		return "", err
+	}
+	return checkedID(id, nil)
+}
+
+func (g *git) isAncestor(ctx context.Context, older, newer string) (bool, error) {
+	_, yes, err := g.ask(ctx, "merge-base", "--is-ancestor", older, newer)
+	return yes, err
+}
+
+// checkedID passes on an object id that came from the sandbox only if it is one.
+func checkedID(id string, err error) (string, error) {
+	if err == nil && !objectID.MatchString(id) {
+		return "", fmt.Errorf("git in the sandbox gave %.80q for an object id", id)
+	}
+	return id, err
+}
+
+// brokenTransfer matches git's words for a failure of the way rather than a refusal.
+var brokenTransfer = regexp.MustCompile(
+	`returned error: 5\d\d|RPC failed|early EOF|unexpected disconnect|hung up unexpectedly|Empty reply|Connection reset`)
+
+// transfer runs a fetch or a push, and repeats it if it broke off.
+func (g *git) transfer(ctx context.Context, args ...string) error {
+	pauses := &backoff.ExponentialBackOff{InitialInterval: transferPause, Multiplier: 3, MaxInterval: time.Minute}
+	_, err := backoff.Retry(ctx, func() (string, error) {
+		output, err := g.run(ctx, args...)
+		if err != nil && !brokenTransfer.MatchString(err.Error()) {
+			err = backoff.Permanent(err)
+		}
+		return output, err
+	}, backoff.WithBackOff(pauses), backoff.WithMaxTries(transferAttempts), backoff.WithMaxElapsedTime(0))
+	return err
+}
+
+// fetch brings one branch of the remote, and returns its tip.
+func (g *git) fetch(ctx context.Context, url, branch string) (string, error) {
+	if err := g.transfer(ctx, "fetch", "--quiet", url, "+"+headRef(branch)+":"+trackingRef(branch)); err != nil {
+		return "", err
+	}
+	return g.commitOf(ctx, trackingRef(branch))
+}
+
+func headRef(branch string) string     { return "refs/heads/" + branch }
+func trackingRef(branch string) string { return "refs/remotes/origin/" + branch }

@@ -1,0 +1,153 @@
+package sandbox
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/http"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/cenkalti/backoff/v5"
+	"github.com/hashicorp/yamux"
+	"golang.org/x/net/netutil"
+
+	"github.com/foundry-agents/foundry/internal/guestapi"
+)
+
+const (
+	// linkAttempts is how often a guest may fail its handshake in a row.
+	linkAttempts = 4
+	// maxGatewayConns bounds what one sandbox can make the server hold.
+	maxGatewayConns = 64
+	maxHeaderBytes  = 64 << 10
+)
+
+// link is one connection to a guest, with HTTP running both ways over it.
+type link struct {
+	session *yamux.Session
+	client  *http.Client
+	guest   guestapi.Welcome
+	// env is what every command gets beyond the guest's own environment.
+	env []string
+}
+
+// connect returns the sandbox's link, after making one if it has none that works.
+func (s *Sandbox) connect(ctx context.Context) (*link, error) {
+	select {
+	case s.linking <- struct{}{}:
+		defer func() { <-s.linking }()
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+	if l := s.link.Load(); l != nil && !l.session.IsClosed() {
+		return l, nil
+	}
+	l, err := backoff.Retry(ctx, func() (*link, error) { return s.dial(ctx) }, backoff.WithMaxTries(linkAttempts))
+	if err != nil {
+		return nil, err
+	}
+	s.link.Store(l)
+	return l, nil
+}
+
+// Unlink drops the sandbox's link. Whoever needs it next makes another.
+func (s *Sandbox) Unlink() {
+	if l := s.link.Swap(nil); l != nil {
+		_ = l.session.Close()
+	}
+}
+
+func (s *Sandbox) dial(ctx context.Context) (*link, error) {
+	config := s.pool.config
+	admission, err := config.Admit(ctx, s.id)
+	if err != nil {
+		return nil, backoff.Permanent(err)
+	}
+	driver, err := s.pool.Driver(admission.Provider)
+	if err != nil {
+		return nil, backoff.Permanent(err)
+	}
+	conn, err := driver.Attach(ctx, Handle{ID: s.id, ExternalID: admission.ExternalID})
+	if err != nil {
+		return nil, backoff.Permanent(err)
+	}
+	welcome, err := greet(ctx, conn, admission.Epoch)
+	if err != nil {
+		_ = conn.Close()
+		return nil, fmt.Errorf("the sandbox's guest does not answer: %w", err)
+	}
+	session, err := yamux.Client(conn, guestapi.Multiplexing())
+	if err != nil {
+		_ = conn.Close()
+		return nil, err
+	}
+
+	gateway := &http.Server{
+		Handler: config.Gateway(admission.Task), ReadHeaderTimeout: time.Minute, IdleTimeout: time.Minute,
+		MaxHeaderBytes: maxHeaderBytes, ErrorLog: slog.NewLogLogger(config.Log.Handler(), slog.LevelDebug),
+	}
+	// Serving ends with the session.
+	go func() { _ = gateway.Serve(netutil.LimitListener(guestapi.Listener{Session: session}, maxGatewayConns)) }()
+
+	transport := &http.Transport{
+		// A stream costs next to nothing, and one that is not reused cannot be found stale.
+		DisableKeepAlives: true, DisableCompression: true, MaxResponseHeaderBytes: maxHeaderBytes,
+		DialContext: func(context.Context, string, string) (net.Conn, error) {
+			stream, err := session.Open()
+			if err != nil {
+				return nil, err
+			}
+			return guestapi.Stream{Conn: stream}, nil
+		},
+	}
+	return &link{
+		session: session, guest: welcome, env: environment(welcome, config.Redirects),
+		client: &http.Client{
+			Transport:     transport,
+			CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+		},
+	}, nil
+}
+
+func greet(ctx context.Context, conn net.Conn, epoch int64) (guestapi.Welcome, error) {
+	ctx, cancel := context.WithTimeout(ctx, guestapi.HandshakeTimeout)
+	defer cancel()
+	defer context.AfterFunc(ctx, func() { _ = conn.Close() })()
+	if err := guestapi.WriteGreeting(conn, guestapi.Hello{Version: guestapi.Version, Epoch: epoch}); err != nil {
+		return guestapi.Welcome{}, err
+	}
+	welcome, err := guestapi.ReadGreeting[guestapi.Welcome](conn)
+	switch {
+	case err != nil:
+		return welcome, err
+	case welcome.Refusal != "":
+		return welcome, errors.New(welcome.Refusal)
+	case welcome.Version > guestapi.Version:
+		return welcome, fmt.Errorf("it speaks protocol %d, and this server only %d; upgrade Foundry", welcome.Version, guestapi.Version)
+	case welcome.BootID == "":
+		return welcome, errors.New("it has no boot id")
+	}
+	return welcome, nil
+}
+
+// environment keeps programs from waiting for a person, and sends git to the
+// gateway. Git's settings come as variables so that no file has to hold them.
+func environment(guest guestapi.Welcome, redirects map[string]string) []string {
+	env := []string{
+		"FOUNDRY_RUNTIME_DIR=" + guest.RuntimeDir,
+		"BASH_ENV=", "TERM=dumb", "PAGER=cat", "GIT_PAGER=cat", "GIT_EDITOR=true", "GIT_TERMINAL_PROMPT=0",
+		"GIT_CONFIG_COUNT=" + strconv.Itoa(len(redirects)),
+	}
+	i := 0
+	for prefix, path := range redirects {
+		env = append(env,
+			fmt.Sprintf("GIT_CONFIG_KEY_%d=url.http://%s/%s.insteadOf", i, guest.Gateway, strings.TrimPrefix(path, "/")),
+			fmt.Sprintf("GIT_CONFIG_VALUE_%d=%s", i, prefix))
+		i++
+	}
+	return env
+}

@@ -1,0 +1,116 @@
+// Package sandbox is all that Foundry does in a sandbox, whoever provides it:
+// commands, file tools, and every use of git.
+//
+// A [Pool] holds one link to each sandbox in use, and makes a new one when it
+// breaks. A command goes on meanwhile, and is picked up where the link broke,
+// by this server or by the next. Nothing that a guest sends is trusted: all of
+// it is bounded in size and time.
+package sandbox
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"maps"
+	"net/http"
+	"slices"
+	"sync"
+
+	"github.com/foundry-agents/foundry/contracts"
+)
+
+// Config is what a [Pool] is made from.
+type Config struct {
+	Drivers map[contracts.SandboxProviderID]Driver
+	// Admit records that a link is about to be made, and returns its terms.
+	Admit func(ctx context.Context, id contracts.SandboxID) (Admission, error)
+	// Gateway returns all that a task's sandbox can reach.
+	Gateway func(task contracts.TaskID) http.Handler
+	// Redirects maps URL prefixes to the gateway's paths that git is sent to instead.
+	Redirects map[string]string
+	Log       *slog.Logger
+}
+
+// Admission is the permission to make one link.
+type Admission struct {
+	Task       contracts.TaskID
+	Provider   contracts.SandboxProviderID
+	ExternalID string
+	Epoch      int64
+}
+
+// Pool holds this node's links.
+type Pool struct {
+	config Config
+
+	mu        sync.Mutex
+	sandboxes map[contracts.SandboxID]*Sandbox
+}
+
+// NewPool returns a pool with no links.
+func NewPool(config Config) *Pool {
+	return &Pool{config: config, sandboxes: map[contracts.SandboxID]*Sandbox{}}
+}
+
+// Open returns a sandbox. The link is made when it is first needed.
+func (p *Pool) Open(id contracts.SandboxID) *Sandbox {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	s, ok := p.sandboxes[id]
+	if !ok {
+		s = &Sandbox{id: id, pool: p, linking: make(chan struct{}, 1)}
+		p.sandboxes[id] = s
+	}
+	return s
+}
+
+// Driver returns a provider's driver, or a problem that names those there are.
+func (p *Pool) Driver(provider contracts.SandboxProviderID) (Driver, error) {
+	driver, ok := p.config.Drivers[provider]
+	if !ok {
+		return nil, contracts.Problemf(contracts.CodeInvalid, "there is no sandbox provider %q; this server has %v",
+			provider, slices.Sorted(maps.Keys(p.config.Drivers)))
+	}
+	return driver, nil
+}
+
+// Create makes a sandbox and returns the provider's id for it. It is safe to repeat.
+func (p *Pool) Create(ctx context.Context, provider contracts.SandboxProviderID, id contracts.SandboxID) (string, error) {
+	driver, err := p.Driver(provider)
+	if err != nil {
+		return "", err
+	}
+	externalID, err := driver.Create(ctx, id)
+	if err != nil {
+		return "", fmt.Errorf("create the sandbox: %w", err)
+	}
+	return externalID, nil
+}
+
+// Destroy removes a sandbox and its link. It is safe to repeat.
+func (p *Pool) Destroy(ctx context.Context, provider contracts.SandboxProviderID, handle Handle) error {
+	driver, err := p.Driver(provider)
+	if err != nil {
+		return err
+	}
+	if err := driver.Destroy(ctx, handle); err != nil {
+		return fmt.Errorf("destroy the sandbox: %w", err)
+	}
+	p.mu.Lock()
+	s := p.sandboxes[handle.ID]
+	delete(p.sandboxes, handle.ID)
+	p.mu.Unlock()
+	if s != nil {
+		s.Unlink()
+	}
+	return nil
+}
+
+// Close drops all links. The sandboxes and their commands keep running.
+func (p *Pool) Close() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for _, s := range p.sandboxes {
+		s.Unlink()
+	}
+}

@@ -1,0 +1,128 @@
+package sandbox
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"strings"
+)
+
+// Commit describes how the checkout is made ready to push.
+type Commit struct {
+	URL    string
+	Branch string
+	// Message is for the commit that takes whatever is not committed yet.
+	Message string
+	// RemoteTip is where the branch is on GitHub, or empty if it is not there.
+	RemoteTip string
+	// Published is the commit that this checkout last pushed, if any.
+	Published string
+}
+
+// Commit commits all changes and returns a commit that descends from the remote
+// tip, so that no push is ever forced. The repository's hooks run as for a
+// person. Repeating it with the same operation id resumes it.
+func (s *Sandbox) Commit(ctx context.Context, operation string, commit Commit) (string, error) {
+	g := &git{sandbox: s, operation: operation}
+	files, err := g.conflicts(ctx)
+	if err != nil {
+		return "", err
+	}
+	if files != "" {
+		return "", fmt.Errorf("the checkout has an unresolved conflict in %s; ask the agent to resolve it, then publish again", files)
+	}
+	if _, err := g.run(ctx, "add", "--all"); err != nil {
+		return "", err
+	}
+	_, clean, err := g.ask(ctx, "diff", "--cached", "--quiet", "--no-ext-diff", "--ignore-submodules=none")
+	if err != nil {
+		return "", err
+	}
+	if !clean {
+		spec := gitCommand("commit", "--quiet", "--cleanup=whitespace", "--file=-")
+		spec.Stdin = []byte(commit.Message)
+		if _, err := g.must(ctx, spec); err != nil {
+			return "", err
+		}
+	}
+	if commit.RemoteTip != "" {
+		if err := g.integrate(ctx, commit); err != nil {
+			return "", err
+		}
+	}
+	return checkedID(g.commitOf(ctx, "HEAD"))
+}
+
+// integrate makes the remote tip an ancestor of HEAD.
+func (g *git) integrate(ctx context.Context, commit Commit) error {
+	if commit.Published != "" {
+		// If what was published has been amended or rebased since, the files
+		// as they are now are what is meant, and the old commits stay behind them.
+		kept, err := g.isAncestor(ctx, commit.Published, "HEAD")
+		if err == nil && !kept {
+			_, err = g.run(ctx, "merge", "--quiet", "--no-ff", "--strategy=ours", "-m", "Supersede the commits published earlier", commit.Published)
+		}
+		if err != nil || commit.RemoteTip == commit.Published {
+			return err
+		}
+	}
+	if _, err := g.fetch(ctx, commit.URL, commit.Branch); err != nil {
+		return err
+	}
+	_, err := g.run(ctx, "merge", "--quiet", "--ff", "-m", "Merge the commits that others pushed to "+commit.Branch, commit.RemoteTip)
+	if err == nil {
+		return nil
+	}
+	files, _ := g.conflicts(ctx)
+	// If the merge never began there is nothing to abort, and git says so.
+	_, _ = g.run(ctx, "merge", "--abort")
+	if files == "" {
+		return err
+	}
+	return fmt.Errorf("commits that others pushed to the branch conflict with the task's work in %s; "+
+		"ask the agent to merge origin/%s, then publish again", files, commit.Branch)
+}
+
+func (g *git) conflicts(ctx context.Context) (string, error) {
+	names, err := g.run(ctx, "diff", "-z", "--name-only", "--diff-filter=U")
+	return strings.ReplaceAll(strings.TrimSuffix(names, "\x00"), "\x00", ", "), err
+}
+
+// Push sends a commit to a branch. The gateway lets it through only if that very update has been recorded.
+func (s *Sandbox) Push(ctx context.Context, operation, url, branch, commit string) error {
+	g := &git{sandbox: s, operation: operation}
+	if err := g.transfer(ctx, "push", "--quiet", "--no-follow-tags", url, commit+":"+headRef(branch)); err != nil {
+		return err
+	}
+	_, err := g.run(ctx, "update-ref", trackingRef(branch), commit)
+	return err
+}
+
+// WorkRef is where a bundle holds the files as they were, on top of the last commit.
+const WorkRef = "refs/foundry/work"
+
+// WriteBundle writes a git bundle of all that the base commit lacks: local
+// branches, the latest stash, and the snapshot's files as [WorkRef].
+func (s *Sandbox) WriteBundle(ctx context.Context, base Base, snapshot Snapshot, w io.Writer) error {
+	g := &git{sandbox: s}
+	head, err := g.commitOf(ctx, "HEAD")
+	if err != nil {
+		return err
+	}
+	args := []string{"commit-tree", "--no-gpg-sign", "-m", "Uncommitted work", snapshot.Tree}
+	if head != "" {
+		args = append(args, "-p", head)
+	}
+	work, err := checkedID(g.run(ctx, args...))
+	if err != nil {
+		return err
+	}
+	if _, err := g.run(ctx, "update-ref", WorkRef, work); err != nil {
+		return err
+	}
+	args = []string{"bundle", "create", "--quiet", "-", "--exclude=refs/remotes/*", "--all"}
+	if base.Commit != "" {
+		args = append(args, "^"+base.Commit)
+	}
+	return s.streamGit(ctx, w, args...)
+}

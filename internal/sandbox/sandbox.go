@@ -1,0 +1,130 @@
+package sandbox
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"io"
+	"sync/atomic"
+	"time"
+
+	"github.com/foundry-agents/foundry/contracts"
+	"github.com/foundry-agents/foundry/internal/guestapi"
+)
+
+const (
+	// shellKeep is how much of a shell command's output an agent gets: its start and its end.
+	shellKeep = 30 << 10
+	// fileKeep is above what any file operation prints.
+	fileKeep    = 128 << 10
+	fileTimeout = 2 * time.Minute
+	// streamKeep lets a streamed command survive a broken link without loss, unless it outruns this.
+	streamKeep     = 16 << 20
+	releaseTimeout = 5 * time.Second
+)
+
+// Sandbox is one task's sandbox. It is safe for concurrent use.
+type Sandbox struct {
+	id   contracts.SandboxID
+	pool *Pool
+
+	// linking is held while a link is looked for or made. Unlike a mutex, it can be given up on.
+	linking chan struct{}
+	link    atomic.Pointer[link]
+}
+
+// Ticket names one run of a command. Whoever stores the ticket before using it
+// can use it again, also after a crash, and gets that run's result in place of
+// a second run. Cancelling the context leaves the command running.
+type Ticket struct {
+	ID string `json:"id"`
+	// BootID is the guest that the ticket is good for. With another, the result is [ErrOutcomeUnknown].
+	BootID string `json:"bootId"`
+}
+
+// NewTicket returns a ticket for the present guest. The id must be new to this sandbox.
+func (s *Sandbox) NewTicket(ctx context.Context, id string) (Ticket, error) {
+	l, err := s.connect(ctx)
+	if err != nil {
+		return Ticket{}, err
+	}
+	return Ticket{ID: id, BootID: l.guest.BootID}, nil
+}
+
+// Shell runs a script in a non-login Bash, with stderr joined to stdout.
+func (s *Sandbox) Shell(ctx context.Context, ticket Ticket, script string, timeout time.Duration) (Result, error) {
+	return s.collect(ctx, guestapi.RouteRun, ticket, guestapi.Spec{
+		Args: []string{"bash", "--noprofile", "--norc", "-c", script}, Timeout: timeout, Combined: true, Keep: shellKeep,
+	})
+}
+
+// File reads, writes or searches files. The result or the reason for failure is on stdout.
+func (s *Sandbox) File(ctx context.Context, ticket Ticket, request guestapi.FileRequest) (Result, error) {
+	return s.collect(ctx, guestapi.RouteRun, ticket, guestapi.Spec{File: &request, Timeout: fileTimeout, Combined: true, Keep: fileKeep})
+}
+
+// Cancel ends a ticket's command, or keeps it from starting, and returns its result.
+func (s *Sandbox) Cancel(ctx context.Context, ticket Ticket) (Result, error) {
+	return s.collect(ctx, guestapi.RouteCancel, ticket, guestapi.Spec{Keep: fileKeep})
+}
+
+// Release ends a ticket's command and lets the guest forget its result. It is
+// worth no new link and no error: at worst the guest keeps a little too much.
+func (s *Sandbox) Release(ctx context.Context, ticket Ticket) {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), releaseTimeout)
+	defer cancel()
+	if l := s.link.Load(); l != nil {
+		if response, err := l.post(ctx, guestapi.RouteRelease, guestapi.Call{ID: ticket.ID}); err == nil {
+			_ = response.Body.Close()
+		}
+	}
+}
+
+// Command is a program whose output is passed on as it comes.
+type Command struct {
+	// ID, if set, keeps the command from running twice: a second run gets [ErrReleased].
+	ID      string
+	Args    []string
+	Stdin   []byte
+	Timeout time.Duration
+	// Stdout and Stderr set the command's pace. An error from either ends it.
+	Stdout, Stderr io.Writer
+}
+
+// Exec runs a command, and ends it if ctx ends first. It also returns how much
+// output was lost, which is none unless the link was down for long.
+func (s *Sandbox) Exec(ctx context.Context, command Command) (exit guestapi.Exit, lostBytes int64, err error) {
+	ticket := Ticket{ID: command.ID}
+	if ticket.ID == "" {
+		ticket = passingTicket()
+	}
+	defer s.Release(ctx, ticket)
+	writers := [2]io.Writer{guestapi.Stdout: command.Stdout, guestapi.Stderr: command.Stderr}
+	spec := guestapi.Spec{Args: command.Args, Stdin: command.Stdin, Timeout: command.Timeout, Keep: streamKeep, Live: true}
+	exit, err = s.follow(ctx, &follower{
+		route: guestapi.RouteRun, call: guestapi.Call{ID: ticket.ID, Spec: spec},
+		take: func(output guestapi.Output, lost int64, data []byte) error {
+			lostBytes += lost
+			_, err := writers[output].Write(data)
+			return err
+		},
+	})
+	return exit, lostBytes, err
+}
+
+// passingTicket names a command that nobody will come back for.
+func passingTicket() Ticket { return Ticket{ID: rand.Text()} }
+
+func (s *Sandbox) collect(ctx context.Context, route string, ticket Ticket, spec guestapi.Spec) (result Result, err error) {
+	outputs := [2]*Output{guestapi.Stdout: &result.Stdout, guestapi.Stderr: &result.Stderr}
+	result.Exit, err = s.follow(ctx, &follower{
+		route: route, call: guestapi.Call{ID: ticket.ID, Spec: spec}, bootID: ticket.BootID,
+		take: func(output guestapi.Output, lost int64, data []byte) error {
+			if outputs[output].add(lost, data) > spec.Keep {
+				return errors.New("the sandbox's guest sent more output than it was asked for")
+			}
+			return nil
+		},
+	})
+	return result, err
+}
