@@ -1,0 +1,26 @@
+// Package message holds every command, in one file for each receiver. It is
+// all that actors know of each other.
+//
+// Commands wait in the outbox across upgrades. A command's name and the names
+// of its fields are therefore stored data: add fields, and rename nothing.
+package message
+
+import "github.com/foundry-agents/foundry/actors/kernel"
+
+// The kinds of actor. Those that have a topic are named as it is.
+const (
+	User         kernel.Kind = "user"
+	Organization kernel.Kind = "organization"
+	History      kernel.Kind = "history"
+	GitHubData   kernel.Kind = "github-data"
+	Repository   kernel.Kind = "repository"
+	Task         kernel.Kind = "task"
+	Session      kernel.Kind = "session"
+	Checkout     kernel.Kind = "checkout"
+	PullRequest  kernel.Kind = "pull-request"
+	Sandbox      kernel.Kind = "sandbox"
+)
+
+func route[ID ~string](kind kernel.Kind, id ID, name string) kernel.Route {
+	return kernel.Route{To: kind.At(string(id)), Name: name}
+}

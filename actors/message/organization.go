@@ -1,0 +1,37 @@
+package message
+
+import (
+	"github.com/foundry-agents/foundry/actors/kernel"
+	"github.com/foundry-agents/foundry/contracts"
+)
+
+// NameOrganization creates an organization or follows its renaming.
+type NameOrganization struct {
+	OrganizationID contracts.OrganizationID
+	Login          string
+}
+
+// Route implements [kernel.Command].
+func (c NameOrganization) Route() kernel.Route { return route(Organization, c.OrganizationID, "name") }
+
+// SummarizeRepository enters a repository in the catalog.
+type SummarizeRepository struct {
+	OrganizationID contracts.OrganizationID
+	Summary        contracts.RepositorySummary
+}
+
+// Route implements [kernel.Command].
+func (c SummarizeRepository) Route() kernel.Route {
+	return route(Organization, c.OrganizationID, "summarize-repository")
+}
+
+// SummarizeTask replaces a task's summary, unless the stored one has a higher version.
+type SummarizeTask struct {
+	Summary contracts.TaskSummary
+	Version int64
+}
+
+// Route implements [kernel.Command].
+func (c SummarizeTask) Route() kernel.Route {
+	return route(Organization, c.Summary.OrganizationID, "summarize-task")
+}

@@ -1,0 +1,102 @@
+package message
+
+import (
+	"github.com/foundry-agents/foundry/actors/kernel"
+	"github.com/foundry-agents/foundry/contracts"
+	"github.com/foundry-agents/foundry/internal/agent"
+)
+
+// TurnRun says which run of the agent a command comes from, so that one that
+// has been cancelled can no longer write.
+type TurnRun struct {
+	Turn int
+	// Halting is the run that closes the open calls of a stopped or failed turn.
+	Halting bool
+}
+
+// CreateSession creates a session whose gate is shut.
+type CreateSession struct {
+	SessionID contracts.SessionID
+	TaskID    contracts.TaskID
+	SandboxID contracts.SandboxID
+	Model     string
+	// Situation tells the agent about its task.
+	Situation string
+}
+
+// Route implements [kernel.Command].
+func (c CreateSession) Route() kernel.Route { return route(Session, c.SessionID, "create") }
+
+// DeliverMessage adds a message to the transcript, for the agent to read at its next step.
+type DeliverMessage struct {
+	SessionID contracts.SessionID
+	Text      string
+}
+
+// Route implements [kernel.Command].
+func (c DeliverMessage) Route() kernel.Route { return route(Session, c.SessionID, "deliver") }
+
+// ResumeSession asks for a turn on the conversation as it stands.
+type ResumeSession struct {
+	SessionID contracts.SessionID
+}
+
+// Route implements [kernel.Command].
+func (c ResumeSession) Route() kernel.Route { return route(Session, c.SessionID, "resume") }
+
+// GateSession says whether the sandbox is fit for a turn to start.
+type GateSession struct {
+	SessionID contracts.SessionID
+	Open      bool
+}
+
+// Route implements [kernel.Command].
+func (c GateSession) Route() kernel.Route { return route(Session, c.SessionID, "gate") }
+
+// StopTurn ends the running turn. Unread messages are kept for the next.
+type StopTurn struct {
+	SessionID contracts.SessionID
+}
+
+// Route implements [kernel.Command].
+func (c StopTurn) Route() kernel.Route { return route(Session, c.SessionID, "stop") }
+
+// CloseSession marks the session of an archived task.
+type CloseSession struct {
+	SessionID contracts.SessionID
+}
+
+// Route implements [kernel.Command].
+func (c CloseSession) Route() kernel.Route { return route(Session, c.SessionID, "close") }
+
+// AdvanceTurn stores a step of the agent's.
+type AdvanceTurn struct {
+	kernel.Returns[struct{}]
+	SessionID contracts.SessionID
+	Run       TurnRun
+	Step      agent.Step
+}
+
+// Route implements [kernel.Command].
+func (c AdvanceTurn) Route() kernel.Route { return route(Session, c.SessionID, "advance") }
+
+// ReadInbox moves the unread messages into the record, and answers how many they were.
+type ReadInbox struct {
+	kernel.Returns[int]
+	SessionID contracts.SessionID
+	Run       TurnRun
+	Position  int
+}
+
+// Route implements [kernel.Command].
+func (c ReadInbox) Route() kernel.Route { return route(Session, c.SessionID, "read-inbox") }
+
+// TurnRan reports that the agent has returned, with its error if it had one.
+type TurnRan struct {
+	SessionID contracts.SessionID
+	Run       TurnRun
+	Error     string
+}
+
+// Route implements [kernel.Command].
+func (c TurnRan) Route() kernel.Route { return route(Session, c.SessionID, "turn-ran") }

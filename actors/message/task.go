@@ -1,0 +1,173 @@
+package message
+
+import (
+	"github.com/foundry-agents/foundry/actors/kernel"
+	"github.com/foundry-agents/foundry/contracts"
+)
+
+// SessionSummary is what a task knows of a session.
+type SessionSummary struct {
+	// Received counts the commands that may start a turn: messages and resumptions.
+	Received int
+	// Queued counts those of them that still call for one.
+	Queued  int
+	Running bool
+	// Turns counts the turns that have ended.
+	Turns int
+	// Error is why the last turn failed.
+	Error string
+}
+
+// CreateTask turns a reservation into a task.
+type CreateTask struct {
+	Reservation Reservation
+	Prompt      string
+	Model       string
+	// TitleGiven says that a person chose the title, so the pull request keeps it.
+	TitleGiven bool
+}
+
+// Route implements [kernel.Command].
+func (c CreateTask) Route() kernel.Route { return route(Task, c.Reservation.TaskID, "create") }
+
+// SendMessage stores a message for one of the task's sessions. It goes by way of the
+// task so that, from the answer on, the task counts as running.
+type SendMessage struct {
+	kernel.Returns[contracts.Task]
+	TaskID    contracts.TaskID
+	SessionID contracts.SessionID
+	Text      string
+}
+
+// Route implements [kernel.Command].
+func (c SendMessage) Route() kernel.Route { return route(Task, c.TaskID, "send-message") }
+
+// StopSession ends the turn of a session. It goes the way of [SendMessage], and so never overtakes one.
+type StopSession struct {
+	kernel.Returns[contracts.Task]
+	TaskID    contracts.TaskID
+	SessionID contracts.SessionID
+}
+
+// Route implements [kernel.Command].
+func (c StopSession) Route() kernel.Route { return route(Task, c.TaskID, "stop-session") }
+
+// RetryTask repeats what a failed task failed at.
+type RetryTask struct {
+	kernel.Returns[contracts.Task]
+	TaskID contracts.TaskID
+}
+
+// Route implements [kernel.Command].
+func (c RetryTask) Route() kernel.Route { return route(Task, c.TaskID, "retry") }
+
+// AdmitExec asks whether a person's command may run now, and records that it does.
+type AdmitExec struct {
+	kernel.Returns[contracts.SandboxID]
+	TaskID  contracts.TaskID
+	Program string
+}
+
+// Route implements [kernel.Command].
+func (c AdmitExec) Route() kernel.Route { return route(Task, c.TaskID, "admit-exec") }
+
+// RefreshChanges asks for the diff to be read from the sandbox again, if there is one.
+type RefreshChanges struct {
+	kernel.Returns[contracts.Task]
+	TaskID contracts.TaskID
+}
+
+// Route implements [kernel.Command].
+func (c RefreshChanges) Route() kernel.Route { return route(Task, c.TaskID, "refresh-changes") }
+
+// PublishTask starts a publication.
+type PublishTask struct {
+	kernel.Returns[contracts.Task]
+	TaskID contracts.TaskID
+}
+
+// Route implements [kernel.Command].
+func (c PublishTask) Route() kernel.Route { return route(Task, c.TaskID, "publish") }
+
+// ArchiveTask stops a task, saves its work and destroys its sandbox.
+type ArchiveTask struct {
+	kernel.Returns[contracts.Task]
+	TaskID  contracts.TaskID
+	Discard bool
+}
+
+// Route implements [kernel.Command].
+func (c ArchiveTask) Route() kernel.Route { return route(Task, c.TaskID, "archive") }
+
+// SessionChanged is a session's summary.
+type SessionChanged struct {
+	TaskID    contracts.TaskID
+	SessionID contracts.SessionID
+	Summary   SessionSummary
+}
+
+// Route implements [kernel.Command].
+func (c SessionChanged) Route() kernel.Route { return route(Task, c.TaskID, "session-changed") }
+
+// SandboxChanged is a sandbox's summary.
+type SandboxChanged struct {
+	TaskID contracts.TaskID
+	Status contracts.SandboxStatus
+	Error  string
+}
+
+// Route implements [kernel.Command].
+func (c SandboxChanged) Route() kernel.Route { return route(Task, c.TaskID, "sandbox-changed") }
+
+// CheckoutCloned says that the checkout holds the base, and that its setup is next.
+type CheckoutCloned struct {
+	TaskID     contracts.TaskID
+	BaseCommit string
+}
+
+// Route implements [kernel.Command].
+func (c CheckoutCloned) Route() kernel.Route { return route(Task, c.TaskID, "checkout-cloned") }
+
+// CheckoutPrepared says that the checkout is ready, or why it is not.
+type CheckoutPrepared struct {
+	TaskID   contracts.TaskID
+	Warnings []string
+	Error    string
+}
+
+// Route implements [kernel.Command].
+func (c CheckoutPrepared) Route() kernel.Route { return route(Task, c.TaskID, "checkout-prepared") }
+
+// ChangesCaptured answers a [CaptureChanges], and all before it.
+type ChangesCaptured struct {
+	TaskID  contracts.TaskID
+	Request int
+	Stat    contracts.DiffStat
+	Error   string
+}
+
+// Route implements [kernel.Command].
+func (c ChangesCaptured) Route() kernel.Route { return route(Task, c.TaskID, "changes-captured") }
+
+// PublicationEnded answers a [Publish].
+type PublicationEnded struct {
+	TaskID      contracts.TaskID
+	Commit      string
+	PullRequest contracts.PullRequest
+	Error       string
+}
+
+// Route implements [kernel.Command].
+func (c PublicationEnded) Route() kernel.Route { return route(Task, c.TaskID, "publication-ended") }
+
+// WorkPreserved answers a [PreserveWork].
+type WorkPreserved struct {
+	TaskID contracts.TaskID
+	Stat   contracts.DiffStat
+	// Gone says that there was no sandbox left to save anything from.
+	Gone  bool
+	Error string
+}
+
+// Route implements [kernel.Command].
+func (c WorkPreserved) Route() kernel.Route { return route(Task, c.TaskID, "work-preserved") }

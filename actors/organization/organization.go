@@ -1,0 +1,120 @@
+// Package organization is the actor that owns an organization's name, its
+// catalog of repositories and the summaries of its tasks. Its children send it
+// those, and its topic carries them, so that watching many tasks wakes none. It
+// has no slow work, so a crash leaves nothing half done.
+package organization
+
+import (
+	"context"
+	"time"
+
+	"github.com/foundry-agents/foundry/actors/kernel"
+	"github.com/foundry-agents/foundry/actors/message"
+	"github.com/foundry-agents/foundry/contracts"
+	"github.com/foundry-agents/foundry/integrations/postgres"
+	"github.com/foundry-agents/foundry/internal/table"
+)
+
+// snapshotTasks bounds the tasks of a snapshot.
+const snapshotTasks = 2000
+
+type state struct{ contracts.Organization }
+
+type repositoryRow struct {
+	contracts.RepositorySummary
+	OrganizationID contracts.OrganizationID
+}
+
+type taskRow struct {
+	message.PullColumns
+	ID                contracts.TaskID
+	OrganizationID    contracts.OrganizationID
+	Version           int64
+	RepositoryID      contracts.RepositoryID
+	Title             string
+	Status            contracts.TaskStatus
+	Step              contracts.TaskStep
+	Error             string
+	Branch            string
+	BaseBranch        string
+	SandboxProviderID contracts.SandboxProviderID
+	CreatedAt         time.Time
+}
+
+var (
+	organizations = table.New[state]("organizations", "id")
+	repositories  = table.New[repositoryRow]("organization_repositories", "id")
+	tasks         = table.New[taskRow]("organization_tasks", "id")
+)
+
+// New returns the actor.
+func New() kernel.Actor {
+	return kernel.Definition[state]{
+		Kind: message.Organization,
+		Load: func(ctx context.Context, q postgres.Querier, id string) (state, error) {
+			return organizations.One(ctx, q, "WHERE id = $1", id)
+		},
+		Handlers: []kernel.Handler[state]{
+			kernel.On((*state).name).Creating(),
+			kernel.On((*state).summarizeRepository),
+			kernel.OnKnowing(storedVersion, (*state).summarizeTask),
+		},
+	}
+}
+
+func (s *state) name(step *kernel.Step, c message.NameOrganization) {
+	if named := (contracts.Organization{ID: c.OrganizationID, Login: c.Login}); named != s.Organization {
+		s.Organization = named
+		step.Save(organizations.Put(*s))
+		step.Emit(contracts.EventOrganizationUpdated, named)
+	}
+}
+
+func (s *state) summarizeRepository(step *kernel.Step, c message.SummarizeRepository) {
+	step.Save(repositories.Put(repositoryRow{RepositorySummary: c.Summary, OrganizationID: s.ID}))
+	step.Emit(contracts.EventRepositoryUpdated, c.Summary)
+}
+
+func storedVersion(ctx context.Context, q postgres.Querier, c message.SummarizeTask) (version int64, err error) {
+	err = q.QueryRow(ctx, `SELECT coalesce(max(version), 0) FROM organization_tasks WHERE id = $1`, c.Summary.ID).Scan(&version)
+	return version, err
+}
+
+func (s *state) summarizeTask(step *kernel.Step, c message.SummarizeTask, stored int64) {
+	if c.Version <= stored {
+		return
+	}
+	t := c.Summary
+	step.Save(tasks.Put(taskRow{
+		PullColumns: message.ColumnsOf(t.PullRequest), Version: c.Version,
+		ID: t.ID, OrganizationID: s.ID, RepositoryID: t.RepositoryID, Title: t.Title, Status: t.Status, Step: t.Step, Error: t.Error,
+		Branch: t.Branch, BaseBranch: t.BaseBranch, SandboxProviderID: t.SandboxProviderID, CreatedAt: t.CreatedAt,
+	}))
+	step.Emit(contracts.EventTaskUpdated, t)
+}
+
+// Snapshot reads an organization with its repositories and its newest live tasks.
+func Snapshot(ctx context.Context, q postgres.Querier, id contracts.OrganizationID) (contracts.OrganizationSnapshot, error) {
+	snapshot := contracts.OrganizationSnapshot{Repositories: []contracts.RepositorySummary{}, Tasks: []contracts.TaskSummary{}}
+	s, err := organizations.One(ctx, q, "WHERE id = $1", id)
+	if err != nil {
+		return snapshot, err
+	}
+	snapshot.Organization = s.Organization
+	catalog, err := repositories.All(ctx, q, "WHERE organization_id = $1 ORDER BY full_name", id)
+	if err != nil {
+		return snapshot, err
+	}
+	for _, row := range catalog {
+		snapshot.Repositories = append(snapshot.Repositories, row.RepositorySummary)
+	}
+	live, err := tasks.All(ctx, q, "WHERE organization_id = $1 AND status <> 'archived' ORDER BY created_at DESC LIMIT $2", id, snapshotTasks)
+	for _, t := range live {
+		snapshot.Tasks = append(snapshot.Tasks, contracts.TaskSummary{
+			ID: t.ID, OrganizationID: id, RepositoryID: t.RepositoryID, Title: t.Title, Status: t.Status, Step: t.Step, Error: t.Error,
+			Branch: t.Branch, BaseBranch: t.BaseBranch, SandboxProviderID: t.SandboxProviderID, CreatedAt: t.CreatedAt,
+			PullRequest: t.PullRequest(),
+		})
+	}
+	return snapshot, err
+}

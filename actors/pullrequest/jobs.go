@@ -1,0 +1,76 @@
+package pullrequest
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+
+	"github.com/foundry-agents/foundry/actors/kernel"
+	"github.com/foundry-agents/foundry/actors/message"
+	"github.com/foundry-agents/foundry/contracts"
+	"github.com/foundry-agents/foundry/integrations/github"
+	"github.com/foundry-agents/foundry/integrations/model"
+	"github.com/foundry-agents/foundry/integrations/postgres"
+	"github.com/foundry-agents/foundry/internal/sandbox"
+)
+
+// Deps is what the actor's jobs work with.
+type Deps struct {
+	DB        postgres.Querier
+	GitHub    *github.Client
+	Models    *model.Router
+	Sandboxes *sandbox.Pool
+	// Name reads what a repository is called on GitHub.
+	Name func(context.Context, contracts.RepositoryID) (github.Name, error)
+	Log  *slog.Logger
+}
+
+func (d Deps) owed(s state) []kernel.Job {
+	switch s.Stage {
+	case describing:
+		return []kernel.Job{{
+			Name: "describe",
+			Run: func(ctx context.Context) (kernel.Command, error) {
+				description, err := d.describe(ctx, s)
+				return message.ChangeDescribed{TaskID: s.TaskID, Description: description}, err
+			},
+			Failed: func(cause string) kernel.Command { return message.ChangeDescribed{TaskID: s.TaskID, Error: cause} },
+		}}
+	case writing:
+		return []kernel.Job{{
+			Name: "write",
+			Run: func(ctx context.Context) (kernel.Command, error) {
+				pull, err := d.write(ctx, s)
+				return message.PullRequestWritten{TaskID: s.TaskID, PullRequest: pull.PullRequest}, err
+			},
+			Failed: func(cause string) kernel.Command {
+				return message.PullRequestWritten{TaskID: s.TaskID, Error: fmt.Sprintf("the branch is pushed, but its pull request is not up to date: %s", cause)}
+			},
+		}}
+	default:
+		return nil
+	}
+}
+
+// write opens the pull request, or updates our part of the one that is open.
+func (d Deps) write(ctx context.Context, s state) (github.PullRequest, error) {
+	name, err := d.Name(ctx, s.RepositoryID)
+	if err != nil {
+		return github.PullRequest{}, err
+	}
+	pull, found, err := d.GitHub.FindPullRequest(ctx, name, s.Branch)
+	if err != nil {
+		return pull, err
+	}
+	if !found {
+		return d.GitHub.CreatePullRequest(ctx, name, github.NewPullRequest{Title: s.Title, Body: marked(s.Body), Head: s.Branch, Base: s.BaseBranch})
+	}
+	title, body := pull.Title, withOurPart(pull.Body, s.Body)
+	if title == s.WrittenTitle {
+		title = s.Title
+	}
+	if title == pull.Title && body == pull.Body {
+		return pull, nil
+	}
+	return d.GitHub.UpdatePullRequest(ctx, name, pull.Number, title, body)
+}

@@ -1,0 +1,99 @@
+// Package pullrequest is the actor that publishes a task. It describes the
+// change, has the checkout commit and push it, and opens or updates the pull
+// request through GitHub's API.
+//
+// The description is stored before it is used, and the pull request is found by
+// its branch, so a publication that a crash cuts off goes on with the same text
+// and never opens a second one.
+package pullrequest
+
+import (
+	"context"
+
+	"github.com/foundry-agents/foundry/actors/kernel"
+	"github.com/foundry-agents/foundry/actors/message"
+	"github.com/foundry-agents/foundry/contracts"
+	"github.com/foundry-agents/foundry/integrations/postgres"
+	"github.com/foundry-agents/foundry/internal/table"
+)
+
+// stage is how far a publication has come.
+type stage string
+
+const (
+	idle       stage = ""
+	describing stage = "describing"
+	delivering stage = "delivering"
+	writing    stage = "writing"
+)
+
+type state struct {
+	TaskID contracts.TaskID
+	message.PublishSource
+	Stage stage
+	message.Description
+	Commit string
+	// WrittenTitle is the last title that Foundry meant the pull request to have. Any other is a person's.
+	WrittenTitle string
+}
+
+var pullRequests = table.New[state]("pull_requests", "task_id")
+
+// New returns the actor.
+func New(deps Deps) kernel.Actor {
+	return kernel.Definition[state]{
+		Kind: message.PullRequest,
+		Load: func(ctx context.Context, q postgres.Querier, id string) (state, error) {
+			return pullRequests.One(ctx, q, "WHERE task_id = $1", id)
+		},
+		Handlers: []kernel.Handler[state]{
+			kernel.On((*state).publish).Creating(),
+			kernel.On((*state).described),
+			kernel.On((*state).delivered),
+			kernel.On((*state).written),
+		},
+		Finish: func(s *state, step *kernel.Step, before state) {
+			if *s != before {
+				step.Save(pullRequests.Put(*s))
+			}
+		},
+		Owed: deps.owed,
+	}
+}
+
+func (s *state) publish(_ *kernel.Step, c message.Publish) {
+	s.TaskID, s.PublishSource, s.Stage, s.Commit = c.TaskID, c.Source, describing, ""
+}
+
+func (s *state) described(step *kernel.Step, c message.ChangeDescribed) {
+	if s.passes(step, describing, c.Error) {
+		s.Stage, s.Description = delivering, c.Description
+		step.Send(message.DeliverCommits{TaskID: s.TaskID, Message: s.Title + "\n\n" + s.Summary})
+	}
+}
+
+func (s *state) delivered(step *kernel.Step, c message.CommitsDelivered) {
+	if s.passes(step, delivering, c.Error) {
+		s.Stage, s.Commit = writing, c.Commit
+	}
+}
+
+func (s *state) written(step *kernel.Step, c message.PullRequestWritten) {
+	if s.passes(step, writing, c.Error) {
+		s.Stage, s.WrittenTitle = idle, s.Title
+		step.Send(message.PublicationEnded{TaskID: s.TaskID, Commit: s.Commit, PullRequest: c.PullRequest})
+		step.Send(message.SyncRepository{OrganizationID: s.OrganizationID, RepositoryID: s.RepositoryID})
+	}
+}
+
+// passes reports whether the publication is at a stage and got through it. A failure ends the publication.
+func (s *state) passes(step *kernel.Step, at stage, failure string) bool {
+	if s.Stage != at {
+		return false
+	}
+	if failure != "" {
+		s.Stage = idle
+		step.Send(message.PublicationEnded{TaskID: s.TaskID, Commit: s.Commit, Error: failure})
+	}
+	return failure == ""
+}

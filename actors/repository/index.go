@@ -1,0 +1,90 @@
+package repository
+
+import (
+	"cmp"
+	"context"
+	"strings"
+
+	"github.com/foundry-agents/foundry/actors/kernel"
+	"github.com/foundry-agents/foundry/actors/message"
+	"github.com/foundry-agents/foundry/contracts"
+	"github.com/foundry-agents/foundry/integrations/postgres"
+	"github.com/foundry-agents/foundry/internal/table"
+)
+
+// minSuffix is how much of a task's id ends the name of its branch. It keeps
+// the name apart from branches on GitHub, which the index knows nothing of.
+const minSuffix = 4
+
+var index = table.New[message.Reservation]("task_index", "task_id")
+
+// rivals finds the live tasks whose branches may stand in a new one's way. Git
+// keeps branches as files, so "a" also rules out "a/b", and the other way round.
+func rivals(ctx context.Context, q postgres.Querier, c message.ReserveTask) ([]message.Reservation, error) {
+	if c.Branch != "" && branchFault(c.Branch) != "" {
+		return nil, nil
+	}
+	name, under := c.Branch, c.Branch+"/"
+	if name == "" {
+		name = branchStem(cmp.Or(c.Title, titleOf(c.Prompt)))
+		under = name
+	}
+	above := []string{name}
+	for i := range name {
+		if name[i] == '/' {
+			above = append(above, name[:i])
+		}
+	}
+	return index.All(ctx, q, "WHERE repository_id = $1 AND holds_branch AND (branch = ANY ($2) OR (branch >= $3 AND branch < $4))",
+		c.RepositoryID, above, under, under+"\U0010FFFF")
+}
+
+func (s *state) reserve(step *kernel.Step, c message.ReserveTask, rivals []message.Reservation) (message.Reservation, error) {
+	r := message.Reservation{
+		TaskID: contracts.TaskID(step.NewID("task")), SessionID: contracts.SessionID(step.NewID("session")),
+		SandboxID: contracts.SandboxID(step.NewID("sandbox")), SandboxProviderID: c.SandboxProviderID,
+		OrganizationID: s.OrganizationID, RepositoryID: s.ID, CreatedAt: step.Now,
+		Title: cmp.Or(c.Title, titleOf(c.Prompt)), Branch: c.Branch, BaseBranch: cmp.Or(c.BaseBranch, s.DefaultBranch),
+	}
+	if r.Branch == "" {
+		_, suffix, _ := strings.Cut(string(r.TaskID), "_")
+		for n := minSuffix; n <= len(suffix) && (r.Branch == "" || holder(r.Branch, rivals) != nil); n++ {
+			r.Branch = branchStem(r.Title) + suffix[:n]
+		}
+	}
+	if err := s.checkBranches(r, rivals); err != nil {
+		return r, err
+	}
+	step.Save(index.Put(r))
+	step.Send(message.CreateTask{Reservation: r, Prompt: c.Prompt, Model: c.Model, TitleGiven: c.Title != ""})
+	return r, nil
+}
+
+func (s *state) checkBranches(r message.Reservation, rivals []message.Reservation) error {
+	for _, name := range []string{r.Branch, r.BaseBranch} {
+		if fault := branchFault(name); fault != "" {
+			return contracts.Problemf(contracts.CodeInvalid, "%.300q cannot be the name of a branch: %s", name, fault)
+		}
+	}
+	if r.Branch == r.BaseBranch || r.Branch == s.DefaultBranch {
+		return contracts.Problemf(contracts.CodeInvalid, "a task needs a branch of its own, and %q is its base or the default branch", r.Branch)
+	}
+	if rival := holder(r.Branch, rivals); rival != nil {
+		return contracts.Problemf(contracts.CodeConflict,
+			"%s holds the branch %q; choose another name, or archive that task", rival.TaskID, rival.Branch)
+	}
+	return nil
+}
+
+func holder(branch string, rivals []message.Reservation) *message.Reservation {
+	for _, rival := range rivals {
+		if a, b := branch+"/", rival.Branch+"/"; strings.HasPrefix(a, b) || strings.HasPrefix(b, a) {
+			return &rival
+		}
+	}
+	return nil
+}
+
+func (s *state) release(step *kernel.Step, c message.ReleaseBranch) {
+	step.Write(`UPDATE task_index SET holds_branch = false WHERE task_id = $1`, c.TaskID)
+}

@@ -1,0 +1,137 @@
+// Package sandbox is the actor that owns a sandbox's life: its provider and
+// the provider's id for it, its status, and the epoch of its link. Commands in
+// the sandbox never pass through here.
+//
+// Creating and destroying are owed work, and drivers make both safe to repeat,
+// so a crash between making a sandbox and recording it finds the same one again.
+package sandbox
+
+import (
+	"context"
+	"time"
+
+	"github.com/foundry-agents/foundry/actors/kernel"
+	"github.com/foundry-agents/foundry/actors/message"
+	"github.com/foundry-agents/foundry/contracts"
+	"github.com/foundry-agents/foundry/integrations/postgres"
+	"github.com/foundry-agents/foundry/internal/sandbox"
+	"github.com/foundry-agents/foundry/internal/table"
+)
+
+const (
+	// providerTimeout bounds one request to a provider.
+	providerTimeout = 10 * time.Minute
+	// destroyAgainAfter is the pause after a sandbox could not be destroyed.
+	destroyAgainAfter = 5 * time.Minute
+)
+
+type state struct {
+	contracts.Sandbox
+	ExternalID string
+	Epoch      int64
+}
+
+var sandboxes = table.New[state]("sandboxes", "id")
+
+// New returns the actor.
+func New(pool *sandbox.Pool) kernel.Actor {
+	return kernel.Definition[state]{
+		Kind: message.Sandbox,
+		Load: func(ctx context.Context, q postgres.Querier, id string) (state, error) {
+			return sandboxes.One(ctx, q, "WHERE id = $1", id)
+		},
+		Handlers: []kernel.Handler[state]{
+			kernel.On((*state).create).Creating(),
+			kernel.On((*state).created),
+			kernel.Answer((*state).admitLink),
+			kernel.On((*state).destroy),
+			kernel.On((*state).destroyed),
+		},
+		Finish: (*state).finish,
+		Owed:   func(s state) []kernel.Job { return s.owed(pool) },
+	}
+}
+
+// create also serves a retry. A sandbox that exists is found again by its driver.
+func (s *state) create(_ *kernel.Step, c message.CreateSandbox) {
+	s.Sandbox = contracts.Sandbox{ID: c.SandboxID, TaskID: c.TaskID, SandboxProviderID: c.SandboxProviderID, Status: contracts.SandboxCreating}
+}
+
+func (s *state) created(_ *kernel.Step, c message.SandboxCreated) {
+	switch {
+	case s.Status != contracts.SandboxCreating:
+	case c.Error != "":
+		s.Status, s.Error = contracts.SandboxFailed, c.Error
+	default:
+		s.Status, s.ExternalID = contracts.SandboxRunning, c.ExternalID
+	}
+}
+
+func (s *state) admitLink(*kernel.Step, message.AdmitLink) (sandbox.Admission, error) {
+	if s.Status != contracts.SandboxRunning {
+		return sandbox.Admission{}, contracts.Problemf(contracts.CodeConflict, "the task's sandbox is not running: it is %s", s.Status)
+	}
+	s.Epoch++
+	return sandbox.Admission{Task: s.TaskID, Provider: s.SandboxProviderID, ExternalID: s.ExternalID, Epoch: s.Epoch}, nil
+}
+
+func (s *state) destroy(*kernel.Step, message.DestroySandbox) {
+	if s.Status != contracts.SandboxDestroyed {
+		s.Status, s.Error = contracts.SandboxDestroying, ""
+	}
+}
+
+func (s *state) destroyed(step *kernel.Step, c message.SandboxDestroyed) {
+	switch {
+	case s.Status != contracts.SandboxDestroying:
+	case c.Error != "":
+		s.Error = c.Error
+		step.SetTimer("destroy", destroyAgainAfter, message.DestroySandbox{SandboxID: s.ID})
+	default:
+		s.Status, s.Error = contracts.SandboxDestroyed, ""
+	}
+}
+
+func (s *state) finish(step *kernel.Step, before state) {
+	if *s != before {
+		step.Save(sandboxes.Put(*s))
+	}
+	if s.Sandbox != before.Sandbox {
+		step.Emit(contracts.EventSandboxUpdated, s.Sandbox)
+		step.Send(message.SandboxChanged{TaskID: s.TaskID, Status: s.Status, Error: s.Error})
+	}
+}
+
+func (s *state) owed(pool *sandbox.Pool) []kernel.Job {
+	switch {
+	case s.Status == contracts.SandboxCreating:
+		return []kernel.Job{{
+			Name: "create", Timeout: providerTimeout,
+			Run: func(ctx context.Context) (kernel.Command, error) {
+				externalID, err := pool.Create(ctx, s.SandboxProviderID, s.ID)
+				return message.SandboxCreated{SandboxID: s.ID, ExternalID: externalID}, err
+			},
+			Failed: func(cause string) kernel.Command { return message.SandboxCreated{SandboxID: s.ID, Error: cause} },
+		}}
+	case s.Status == contracts.SandboxDestroying && s.Error == "":
+		return []kernel.Job{{
+			Name: "destroy", Timeout: providerTimeout,
+			Run: func(ctx context.Context) (kernel.Command, error) {
+				err := pool.Destroy(ctx, s.SandboxProviderID, sandbox.Handle{ID: s.ID, ExternalID: s.ExternalID})
+				return message.SandboxDestroyed{SandboxID: s.ID}, err
+			},
+			Failed: func(cause string) kernel.Command { return message.SandboxDestroyed{SandboxID: s.ID, Error: cause} },
+		}}
+	}
+	return nil
+}
+
+// Get reads a sandbox. One that has only been reserved is being created.
+func Get(ctx context.Context, q postgres.Querier, id contracts.SandboxID) (contracts.Sandbox, error) {
+	s := contracts.Sandbox{ID: id}
+	err := q.QueryRow(ctx, `
+		SELECT i.task_id, i.sandbox_provider_id, coalesce(s.status, $2), coalesce(s.error, '')
+		FROM task_index i LEFT JOIN sandboxes s ON s.id = i.sandbox_id WHERE i.sandbox_id = $1`,
+		id, contracts.SandboxCreating).Scan(&s.TaskID, &s.SandboxProviderID, &s.Status, &s.Error)
+	return s, err
+}

@@ -1,0 +1,91 @@
+package session
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/foundry-agents/foundry/actors/kernel"
+	"github.com/foundry-agents/foundry/actors/message"
+	"github.com/foundry-agents/foundry/contracts"
+	"github.com/foundry-agents/foundry/integrations/model"
+	"github.com/foundry-agents/foundry/internal/agent"
+	"github.com/foundry-agents/foundry/internal/sandbox"
+)
+
+// Deps is what the actor's child works with.
+type Deps struct {
+	Kernel    *kernel.Kernel
+	Models    *model.Router
+	Sandboxes *sandbox.Pool
+}
+
+func (d Deps) owed(s state) []kernel.Job {
+	if !s.Running {
+		return nil
+	}
+	child := &statusSync{Deps: d, session: s.ID, run: s.run()}
+	return []kernel.Job{{
+		Name: fmt.Sprintf("status-sync-%d%s", child.run.Turn, s.Ending),
+		Run: func(ctx context.Context) (kernel.Command, error) {
+			return message.TurnRan{SessionID: s.ID, Run: child.run}, child.follow(ctx)
+		},
+		Failed: func(cause string) kernel.Command {
+			return message.TurnRan{SessionID: s.ID, Run: child.run, Error: cause}
+		},
+	}}
+}
+
+// statusSync runs the agent for one turn, and is its [agent.Sink].
+type statusSync struct {
+	Deps
+	session contracts.SessionID
+	run     message.TurnRun
+}
+
+// follow reads all that it needs from the database, since it may be a restart.
+func (c *statusSync) follow(ctx context.Context) error {
+	s, err := sessions.One(ctx, c.Kernel.DB, "WHERE id = $1", c.session)
+	if err != nil {
+		return err
+	}
+	a := &agent.Agent{
+		Models: c.Models, Sandbox: c.Sandboxes.Open(s.SandboxID), Sink: c,
+		Name: fmt.Sprintf("%s/%d", s.ID, c.run.Turn), Situation: s.Situation,
+	}
+	if a.Record, err = readRecord(ctx, c.Kernel.DB, s.ID, 0); err != nil {
+		return err
+	}
+	if c.run.Halting {
+		return a.Halt(ctx)
+	}
+	if a.Routes, err = model.ParseRoutes(s.Model); err != nil {
+		return err
+	}
+	if s.Streaming {
+		if err := a.Reset(ctx, "the reply was interrupted"); err != nil {
+			return err
+		}
+	}
+	return a.Run(ctx)
+}
+
+func (c *statusSync) Commit(ctx context.Context, step agent.Step) error {
+	_, err := kernel.Ask(ctx, c.Kernel, kernel.Origin{}, message.AdvanceTurn{SessionID: c.session, Run: c.run, Step: step})
+	return startOver(err)
+}
+
+func (c *statusSync) Inbox(ctx context.Context, position int) ([]agent.Entry, error) {
+	moved, err := kernel.Ask(ctx, c.Kernel, kernel.Origin{}, message.ReadInbox{SessionID: c.session, Run: c.run, Position: position})
+	if moved == 0 {
+		return nil, startOver(err)
+	}
+	return readRecord(ctx, c.Kernel.DB, c.session, position)
+}
+
+// startOver has a run that is out of step load the record again.
+func startOver(err error) error {
+	if contracts.CodeOf(err) == errOutOfStep.Code {
+		return kernel.ErrStartOver
+	}
+	return err
+}

@@ -1,0 +1,85 @@
+package session
+
+import (
+	"github.com/foundry-agents/foundry/actors/kernel"
+	"github.com/foundry-agents/foundry/actors/message"
+	"github.com/foundry-agents/foundry/contracts"
+)
+
+// errOutOfStep refuses a run that has been replaced, or whose record is out of date.
+var errOutOfStep = contracts.Problemf(contracts.CodeConflict, "the session has moved on")
+
+// run names the one run of the agent that may write, if a turn is running.
+func (s *state) run() message.TurnRun {
+	return message.TurnRun{Turn: s.Turns + 1, Halting: s.Ending != ""}
+}
+
+func (s *state) isCurrent(run message.TurnRun) bool { return s.Running && run == s.run() }
+
+func (s *state) beginTurn(step *kernel.Step) {
+	s.Running, s.Queued, s.Error = true, 0, ""
+	step.Emit(contracts.EventTurnStarted, contracts.TurnStarted{Turn: s.run().Turn})
+}
+
+func (s *state) endTurn(step *kernel.Step, outcome contracts.TurnOutcome) {
+	s.Turns++
+	s.Running, s.Ending, s.Streaming = false, "", false
+	step.Emit(contracts.EventTurnFinished, contracts.TurnFinished{Turn: s.Turns, Outcome: outcome, Error: s.Error})
+}
+
+// stop replaces the running agent with one that only ends its command. A turn
+// that was waiting for the sandbox ends before it has begun.
+func (s *state) stop(step *kernel.Step, _ message.StopTurn) {
+	switch {
+	case s.Running && s.Ending == "":
+		s.Ending = contracts.TurnStopped
+	case !s.Running && s.Queued > 0:
+		s.beginTurn(step)
+		s.endTurn(step, contracts.TurnStopped)
+	}
+	s.Queued = 0
+}
+
+func (s *state) advance(step *kernel.Step, c message.AdvanceTurn) (struct{}, error) {
+	if !s.isCurrent(c.Run) || c.Step.Position != s.Length {
+		return struct{}{}, errOutOfStep
+	}
+	for _, entry := range c.Step.Entries {
+		step.Write(`INSERT INTO session_record (session_id, position, turn, entry) VALUES ($1, $2, $3, $4)`,
+			s.ID, s.Length, c.Run.Turn, encode(entry))
+		s.Length++
+	}
+	for _, event := range c.Step.Events {
+		step.Emit(event.Type, event.Data)
+		s.Streaming = event.Type == contracts.EventMessageDelta
+	}
+	return struct{}{}, nil
+}
+
+func (s *state) readInbox(step *kernel.Step, c message.ReadInbox) (int, error) {
+	if !s.isCurrent(c.Run) || c.Position != s.Length {
+		return 0, errOutOfStep
+	}
+	unread := s.Unread
+	if unread > 0 {
+		step.Write(`
+			WITH moved AS (DELETE FROM session_inbox WHERE session_id = $1 RETURNING position, entry)
+			INSERT INTO session_record (session_id, position, turn, entry) SELECT $1, $2 + position, $3, entry FROM moved`,
+			s.ID, s.Length, c.Run.Turn)
+	}
+	s.Length, s.Unread, s.Queued = s.Length+unread, 0, 0
+	return unread, nil
+}
+
+// ran ends a turn that went well. One that failed first has its open calls closed.
+func (s *state) ran(step *kernel.Step, c message.TurnRan) {
+	switch {
+	case !s.isCurrent(c.Run):
+	case c.Run.Halting:
+		s.endTurn(step, s.Ending)
+	case c.Error != "":
+		s.Ending, s.Error = contracts.TurnFailed, c.Error
+	default:
+		s.endTurn(step, contracts.TurnCompleted)
+	}
+}

@@ -1,0 +1,102 @@
+package task
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/foundry-agents/foundry/actors/message"
+	"github.com/foundry-agents/foundry/contracts"
+	"github.com/foundry-agents/foundry/integrations/postgres"
+	"github.com/foundry-agents/foundry/internal/table"
+)
+
+var (
+	tasks    = table.New[row]("tasks", "task_id")
+	sessions = table.New[session]("task_sessions", "session_id")
+	// reservations are the repository's. Reads start from them, since a task has one from its first moment.
+	reservations = table.New[message.Reservation]("task_index", "task_id")
+)
+
+func load(ctx context.Context, q postgres.Querier, id string) (s state, err error) {
+	if s.row, err = tasks.One(ctx, q, "WHERE task_id = $1", id); err != nil {
+		return s, err
+	}
+	s.sessions, err = sessions.All(ctx, q, "WHERE task_id = $1 ORDER BY position", id)
+	return s, err
+}
+
+// Get reads a task. Like [List], it needs a [postgres.Snapshot] to read from.
+func Get(ctx context.Context, q postgres.Querier, id contracts.TaskID) (contracts.Task, error) {
+	reservation, err := reservations.One(ctx, q, "WHERE task_id = $1", id)
+	if err != nil {
+		return contracts.Task{}, err
+	}
+	views, err := viewsOf(ctx, q, []message.Reservation{reservation})
+	if err != nil {
+		return contracts.Task{}, err
+	}
+	return views[0], nil
+}
+
+// Filter selects a page of tasks. Empty fields select all.
+type Filter struct {
+	Organization contracts.OrganizationID
+	Repository   contracts.RepositoryID
+	// After is the last task of the page before.
+	After contracts.TaskID
+	Limit int
+}
+
+// List reads a page of tasks, newest first.
+func List(ctx context.Context, q postgres.Querier, filter Filter) (page contracts.TaskPage, err error) {
+	// Each condition is present or absent, never switched off by its value, so that an index serves it.
+	clause, args := "WHERE true", []any{filter.Limit + 1}
+	for _, c := range []struct{ condition, value string }{
+		{"organization_id = $%d", string(filter.Organization)},
+		{"repository_id = $%d", string(filter.Repository)},
+		{"(created_at, task_id) < (SELECT created_at, task_id FROM task_index WHERE task_id = $%d)", string(filter.After)},
+	} {
+		if c.value != "" {
+			args = append(args, c.value)
+			clause += " AND " + fmt.Sprintf(c.condition, len(args))
+		}
+	}
+	found, err := reservations.All(ctx, q, clause+" ORDER BY created_at DESC, task_id DESC LIMIT $1", args...)
+	if err != nil {
+		return page, err
+	}
+	if len(found) > filter.Limit {
+		found = found[:filter.Limit]
+		page.Next = string(found[len(found)-1].TaskID)
+	}
+	page.Tasks, err = viewsOf(ctx, q, found)
+	return page, err
+}
+
+func viewsOf(ctx context.Context, q postgres.Querier, found []message.Reservation) ([]contracts.Task, error) {
+	ids, states := make([]contracts.TaskID, len(found)), make(map[contracts.TaskID]*state, len(found))
+	for i, reservation := range found {
+		s := reserved(reservation)
+		ids[i], states[s.TaskID] = s.TaskID, &s
+	}
+	rows, err := tasks.All(ctx, q, "WHERE task_id = ANY ($1)", ids)
+	if err != nil {
+		return nil, err
+	}
+	for _, r := range rows {
+		*states[r.TaskID] = state{row: r}
+	}
+	all, err := sessions.All(ctx, q, "WHERE task_id = ANY ($1) ORDER BY position", ids)
+	if err != nil {
+		return nil, err
+	}
+	for _, session := range all {
+		s := states[session.TaskID]
+		s.sessions = append(s.sessions, session)
+	}
+	views := make([]contracts.Task, len(ids))
+	for i, id := range ids {
+		views[i] = states[id].view()
+	}
+	return views, nil
+}

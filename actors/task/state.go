@@ -1,0 +1,150 @@
+package task
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/foundry-agents/foundry/actors/message"
+	"github.com/foundry-agents/foundry/contracts"
+)
+
+// phase is how far a task's sandbox and checkout have come.
+type phase string
+
+const (
+	phasePending      phase = "pending"
+	phaseProvisioning phase = "provisioning"
+	phaseBroken       phase = "broken"
+	phaseLive         phase = "live"
+	phaseArchived     phase = "archived"
+)
+
+// state shares its slices with the state before the step, so they are copied before they are changed.
+type state struct {
+	row
+	sessions []session
+}
+
+type row struct {
+	message.Reservation
+	TitleGiven bool
+	Model      string
+	// Version counts the summaries that have been sent up.
+	Version int64
+
+	Phase phase
+	// Step is where provisioning is, or where it broke, with Failure.
+	Step       contracts.TaskStep
+	Failure    string
+	Cloned     bool
+	BaseCommit string
+	Warnings   []string
+
+	contracts.DiffStat
+	ChangesRequested int
+	// ChangesAwaited is the request for the diff of the last turn. The task runs until it is answered.
+	ChangesAwaited  int
+	ChangesRevision int
+	ChangesError    string
+
+	PublicationNumber int
+	PublicationStatus contracts.PublicationStatus
+	PublicationCommit string
+	PublicationError  string
+	message.PullColumns
+
+	Archiving    archiving
+	Discard      bool
+	ArchiveError string
+}
+
+type session struct {
+	message.SessionSummary
+	SessionID contracts.SessionID
+	TaskID    contracts.TaskID
+	Position  int
+	// Sent is what Received will be once the session has caught up.
+	Sent int
+}
+
+// backlog counts the messages that the session's agent has yet to take up.
+func (s session) backlog() int { return s.Sent - s.Received + s.Queued }
+
+func (s session) busy() bool { return s.Running || s.backlog() > 0 }
+
+// reserved is the state of a task of which only its reservation is known.
+func reserved(r message.Reservation) state {
+	return state{row: row{Reservation: r, Phase: phasePending}, sessions: []session{{SessionID: r.SessionID, TaskID: r.TaskID}}}
+}
+
+// Reserved returns a task as it is at the moment of its reservation.
+func Reserved(r message.Reservation) contracts.Task {
+	s := reserved(r)
+	return s.view()
+}
+
+func (s *state) view() contracts.Task {
+	task := contracts.Task{
+		TaskSummary: contracts.TaskSummary{
+			ID: s.TaskID, OrganizationID: s.OrganizationID, RepositoryID: s.RepositoryID, Title: s.Title,
+			Branch: s.Branch, BaseBranch: s.BaseBranch, SandboxProviderID: s.SandboxProviderID,
+			PullRequest: s.PullRequest(), CreatedAt: s.CreatedAt,
+		},
+		SandboxID: s.SandboxID,
+		Changes:   contracts.Changes{DiffStat: s.DiffStat, Requested: s.ChangesRequested, Revision: s.ChangesRevision, Error: s.ChangesError},
+		Warnings:  s.Warnings,
+	}
+	task.Status, task.Step, task.Error = s.status()
+	if s.PublicationNumber > 0 {
+		task.Publication = &contracts.Publication{
+			Number: s.PublicationNumber, Status: s.PublicationStatus, Commit: s.PublicationCommit, Error: s.PublicationError,
+		}
+	}
+	for _, session := range s.sessions {
+		task.Sessions = append(task.Sessions, contracts.TaskSession{ID: session.SessionID, Status: s.sessionStatus(session)})
+	}
+	return task
+}
+
+func (s *state) status() (_ contracts.TaskStatus, _ contracts.TaskStep, cause string) {
+	for _, session := range s.sessions {
+		cause = cmp.Or(cause, session.Error)
+	}
+	switch {
+	case s.Phase == phaseArchived:
+		return contracts.TaskArchived, "", ""
+	case s.Archiving != notArchiving:
+		return contracts.TaskRunning, contracts.StepArchive, ""
+	case s.ArchiveError != "":
+		return contracts.TaskFailed, contracts.StepArchive, s.ArchiveError
+	case s.Phase == phasePending:
+		return contracts.TaskPending, "", ""
+	case s.Phase == phaseProvisioning:
+		return contracts.TaskProvisioning, s.Step, ""
+	case s.Phase == phaseBroken:
+		return contracts.TaskFailed, s.Step, s.Failure
+	case s.publishing():
+		return contracts.TaskRunning, contracts.StepPublish, ""
+	case slices.ContainsFunc(s.sessions, session.busy):
+		return contracts.TaskRunning, contracts.StepAgent, ""
+	case s.ChangesRevision < s.ChangesAwaited:
+		return contracts.TaskRunning, contracts.StepDiff, ""
+	case cause != "":
+		return contracts.TaskFailed, contracts.StepAgent, cause
+	}
+	return contracts.TaskReady, "", ""
+}
+
+func (s *state) sessionStatus(session session) contracts.SessionStatus {
+	switch {
+	case s.Phase == phaseArchived:
+		return contracts.SessionClosed
+	case s.Phase != phaseLive:
+		return contracts.SessionPending
+	case session.busy():
+		return contracts.SessionRunning
+	case session.Error != "":
+		return contracts.SessionFailed
+	}
+	return contracts.SessionIdle
+}

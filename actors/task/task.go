@@ -1,0 +1,91 @@
+// Package task is the actor that owns a task: its prompt, branch and status,
+// and the list of its sessions.
+//
+// It does no slow work. It tells its children (sandbox, checkout, sessions,
+// pull request) what is next, and derives its status from their summaries. What
+// people ask of a child also passes through here, so that the task has counted
+// it before the answer: a task never looks ready while work is on its way.
+// Every command to a child is in the outbox, so a crash only delays it.
+package task
+
+import (
+	"reflect"
+	"slices"
+
+	"github.com/foundry-agents/foundry/actors/kernel"
+	"github.com/foundry-agents/foundry/actors/message"
+	"github.com/foundry-agents/foundry/contracts"
+)
+
+// New returns the actor.
+func New() kernel.Actor { return definition }
+
+var definition = kernel.Definition[state]{
+	Kind: message.Task,
+	Load: load,
+	Handlers: []kernel.Handler[state]{
+		kernel.On((*state).create).Creating(),
+		kernel.On((*state).sandboxChanged),
+		kernel.On((*state).cloned),
+		kernel.On((*state).prepared),
+		kernel.Answer((*state).retry),
+
+		kernel.Answer((*state).sendMessage),
+		kernel.Answer((*state).stopSession),
+		kernel.On((*state).sessionChanged),
+
+		kernel.Answer((*state).admitExec),
+		kernel.Answer((*state).refreshChanges),
+		kernel.On((*state).changesCaptured),
+
+		kernel.Answer((*state).publish),
+		kernel.On((*state).publicationEnded),
+
+		kernel.Answer((*state).archive),
+		kernel.On((*state).workPreserved),
+	},
+	Finish: (*state).finish,
+}
+
+// finish does what follows from a change, whichever command made it.
+func (s *state) finish(step *kernel.Step, before state) {
+	s.advanceArchive(step)
+	if open := s.letsTurnsStart(); open != before.letsTurnsStart() {
+		for _, session := range s.sessions {
+			step.Send(message.GateSession{SessionID: session.SessionID, Open: open})
+		}
+	}
+
+	view, earlier := s.view(), before.view()
+	if !reflect.DeepEqual(view.TaskSummary, earlier.TaskSummary) {
+		s.Version++
+		step.Send(message.SummarizeTask{Summary: view.TaskSummary, Version: s.Version})
+	}
+	if !reflect.DeepEqual(view, earlier) {
+		step.Emit(contracts.EventTaskUpdated, view)
+	}
+	if !reflect.DeepEqual(s.row, before.row) {
+		step.Save(tasks.Put(s.row))
+	}
+	for _, session := range s.sessions {
+		if !slices.Contains(before.sessions, session) {
+			step.Save(sessions.Put(session))
+		}
+	}
+}
+
+// letsTurnsStart keeps agents off a checkout that is unfinished, or is being published or saved.
+func (s *state) letsTurnsStart() bool {
+	return s.Phase == phaseLive && !s.publishing() && s.Archiving == notArchiving
+}
+
+// record enters the command in hand in the organization's history.
+func (s *state) record(step *kernel.Step, action contracts.Action, detail string) {
+	step.Send(message.Record(step, s.OrganizationID, contracts.HistoryEntry{
+		Action: action, RepositoryID: s.RepositoryID, TaskID: s.TaskID, Branch: s.Branch, Detail: detail,
+	}))
+}
+
+func conflict(format string, args ...any) error {
+	return contracts.Problemf(contracts.CodeConflict, format, args...)
+}

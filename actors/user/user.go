@@ -1,0 +1,68 @@
+// Package user is the actor that owns a user and their tokens. Only a token's
+// hash ever reaches it. It has no slow work, so a crash leaves nothing half done.
+package user
+
+import (
+	"context"
+	"errors"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/foundry-agents/foundry/actors/kernel"
+	"github.com/foundry-agents/foundry/actors/message"
+	"github.com/foundry-agents/foundry/contracts"
+	"github.com/foundry-agents/foundry/integrations/postgres"
+	"github.com/foundry-agents/foundry/internal/table"
+)
+
+type state struct {
+	ID    contracts.UserID
+	Owner bool
+}
+
+var users = table.New[state]("users", "id")
+
+// New returns the actor.
+func New() kernel.Actor {
+	return kernel.Definition[state]{
+		Kind: message.User,
+		Load: func(ctx context.Context, q postgres.Querier, id string) (state, error) {
+			return users.One(ctx, q, "WHERE id = $1", id)
+		},
+		Handlers: []kernel.Handler[state]{
+			kernel.On((*state).ensureOwner).Creating(),
+			kernel.AnswerKnowing(sameToken, (*state).createToken),
+		},
+	}
+}
+
+const insertToken = `INSERT INTO tokens (id, user_id, hash, organization_id, role, label, created_at)
+	VALUES ($1, $2, $3, $4, $5, $6, $7) ON CONFLICT (hash) DO NOTHING`
+
+func (s *state) ensureOwner(step *kernel.Step, c message.EnsureOwner) {
+	s.ID, s.Owner = c.UserID, true
+	step.Save(users.Put(*s))
+	step.Write(`DELETE FROM tokens WHERE user_id = $1 AND label = $2 AND hash <> $3`, s.ID, c.Label, c.Hash)
+	step.Write(insertToken, step.NewID("token"), s.ID, c.Hash, "", contracts.RoleAdmin, c.Label, step.Now)
+}
+
+// sameToken finds the token of a request that is repeated after its receipt has expired.
+func sameToken(ctx context.Context, q postgres.Querier, c message.CreateToken) (id contracts.TokenID, err error) {
+	err = q.QueryRow(ctx, `SELECT id FROM tokens WHERE hash = $1`, c.Hash).Scan(&id)
+	if errors.Is(err, pgx.ErrNoRows) {
+		return "", nil
+	}
+	return id, err
+}
+
+func (s *state) createToken(step *kernel.Step, c message.CreateToken, same contracts.TokenID) (contracts.TokenID, error) {
+	if same != "" {
+		return same, nil
+	}
+	id := contracts.TokenID(step.NewID("token"))
+	step.Write(insertToken, id, s.ID, c.Hash, c.OrganizationID, c.Role, "", step.Now)
+	step.Send(message.Record(step, c.OrganizationID, contracts.HistoryEntry{
+		Action: contracts.ActionCreateToken, Detail: string(id) + " as " + string(c.Role),
+	}))
+	return id, nil
+}

@@ -1,0 +1,181 @@
+-- +goose Up
+
+-- task
+CREATE TABLE tasks (
+    task_id             text PRIMARY KEY,
+    organization_id     text NOT NULL,
+    repository_id       text NOT NULL,
+    session_id          text NOT NULL,
+    sandbox_id          text NOT NULL,
+    sandbox_provider_id text NOT NULL,
+    title               text NOT NULL,
+    title_given         boolean NOT NULL,
+    branch              text NOT NULL,
+    base_branch         text NOT NULL,
+    model               text NOT NULL,
+    created_at          timestamptz NOT NULL,
+    version             bigint NOT NULL,
+
+    phase               text NOT NULL
+        CONSTRAINT tasks_phase CHECK (phase IN ('pending', 'provisioning', 'broken', 'live', 'archived')),
+    step                text NOT NULL,
+    failure             text NOT NULL,
+    cloned              boolean NOT NULL,
+    base_commit         text NOT NULL,
+    warnings            text[],
+
+    changed_files       integer NOT NULL,
+    additions           bigint NOT NULL,
+    deletions           bigint NOT NULL,
+    changes_requested   integer NOT NULL,
+    changes_awaited     integer NOT NULL,
+    changes_revision    integer NOT NULL,
+    changes_error       text NOT NULL,
+
+    publication_number  integer NOT NULL,
+    publication_status  text NOT NULL,
+    publication_commit  text NOT NULL,
+    publication_error   text NOT NULL,
+    pull_number         integer NOT NULL,
+    pull_title          text NOT NULL,
+    pull_url            text NOT NULL,
+    pull_state          text NOT NULL,
+
+    archiving           text NOT NULL
+        CONSTRAINT tasks_archiving CHECK (archiving IN ('', 'stopping', 'saving', 'destroying')),
+    discard             boolean NOT NULL,
+    archive_error       text NOT NULL,
+
+    CONSTRAINT tasks_live_has_a_checkout CHECK (phase <> 'live' OR cloned),
+    CONSTRAINT tasks_changes_were_requested CHECK (changes_revision <= changes_requested)
+);
+CREATE TABLE task_prompts (
+    task_id text PRIMARY KEY,
+    prompt  text NOT NULL
+);
+CREATE TABLE task_sessions (
+    session_id text PRIMARY KEY,
+    task_id    text NOT NULL REFERENCES tasks,
+    position   integer NOT NULL,
+    sent       integer NOT NULL,
+    received   integer NOT NULL CONSTRAINT task_sessions_received_was_sent CHECK (received <= sent),
+    queued     integer NOT NULL,
+    running    boolean NOT NULL,
+    turns      integer NOT NULL,
+    error      text NOT NULL,
+    UNIQUE (task_id, position)
+);
+
+-- session
+CREATE TABLE sessions (
+    id         text PRIMARY KEY,
+    task_id    text NOT NULL,
+    sandbox_id text NOT NULL,
+    model      text NOT NULL,
+    situation  text NOT NULL,
+    open       boolean NOT NULL,
+    closed     boolean NOT NULL,
+    received   integer NOT NULL,
+    queued     integer NOT NULL,
+    running    boolean NOT NULL,
+    turns      integer NOT NULL,
+    error      text NOT NULL,
+    ending     text NOT NULL CONSTRAINT sessions_only_a_turn_ends CHECK (ending = '' OR running),
+    unread     integer NOT NULL,
+    length     integer NOT NULL,
+    streaming  boolean NOT NULL
+);
+-- entry is JSON, here and in the record.
+CREATE TABLE session_inbox (
+    session_id text NOT NULL,
+    position   integer NOT NULL,
+    entry      bytea NOT NULL,
+    PRIMARY KEY (session_id, position)
+);
+CREATE TABLE session_record (
+    session_id text NOT NULL,
+    position   integer NOT NULL,
+    turn       integer NOT NULL,
+    entry      bytea NOT NULL,
+    PRIMARY KEY (session_id, position)
+);
+
+-- sandbox
+CREATE TABLE sandboxes (
+    id                  text PRIMARY KEY,
+    task_id             text NOT NULL,
+    sandbox_provider_id text NOT NULL,
+    status              text NOT NULL,
+    error               text NOT NULL,
+    external_id         text NOT NULL,
+    epoch               bigint NOT NULL
+);
+
+-- checkout
+CREATE TABLE checkouts (
+    task_id       text PRIMARY KEY,
+    repository_id text NOT NULL,
+    sandbox_id    text NOT NULL,
+    branch        text NOT NULL,
+    base_branch   text NOT NULL,
+    cloned        boolean NOT NULL,
+    base_commit   text NOT NULL,
+    operations    integer NOT NULL,
+
+    -- The one update that the gateway lets through, while push_new is set.
+    push_old      text NOT NULL,
+    push_new      text NOT NULL,
+    published     text NOT NULL,
+
+    changed_files integer NOT NULL,
+    additions     bigint NOT NULL,
+    deletions     bigint NOT NULL,
+    diff_base     text NOT NULL,
+    diff_tree     text NOT NULL,
+    files_blob    text NOT NULL,
+    patch_blob    text NOT NULL,
+    bundle_blob   text NOT NULL
+);
+CREATE TABLE checkout_operations (
+    task_id text NOT NULL REFERENCES checkouts,
+    number  integer NOT NULL,
+    stage   text NOT NULL,
+    request integer NOT NULL,
+    message text NOT NULL,
+    PRIMARY KEY (task_id, number)
+);
+
+-- pull-request
+CREATE TABLE pull_requests (
+    task_id         text PRIMARY KEY,
+    organization_id text NOT NULL,
+    repository_id   text NOT NULL,
+    sandbox_id      text NOT NULL,
+    session_id      text NOT NULL,
+    branch          text NOT NULL,
+    base_branch     text NOT NULL,
+    base_commit     text NOT NULL,
+    model           text NOT NULL,
+    task_title      text NOT NULL,
+    title_given     boolean NOT NULL,
+
+    stage           text NOT NULL
+        CONSTRAINT pull_requests_stage CHECK (stage IN ('', 'describing', 'delivering', 'writing')),
+    tree            text NOT NULL,
+    title           text NOT NULL,
+    summary         text NOT NULL,
+    body            text NOT NULL,
+    commit          text NOT NULL,
+    written_title   text NOT NULL
+);
+
+-- Written with no actor; see package blob.
+CREATE TABLE blob_chunks (
+    task_id    text NOT NULL,
+    blob_id    text NOT NULL,
+    position   integer NOT NULL,
+    owner      text NOT NULL,
+    data       bytea NOT NULL,
+    created_at timestamptz NOT NULL DEFAULT now(),
+    PRIMARY KEY (task_id, blob_id, position)
+);
