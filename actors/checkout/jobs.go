@@ -62,14 +62,12 @@ func (d Deps) owed(s state) []kernel.Job {
 	}}
 }
 
-func (j *job) url() string { return j.GitHub.URL() + "/" + j.name.String() + ".git" }
-
 func (j *job) commit(ctx context.Context) (err error) {
 	if j.report.RemoteTip, err = j.GitHub.BranchTip(ctx, j.name, j.Branch); err != nil {
 		return err
 	}
 	j.report.Commit, err = j.sandbox.Commit(ctx, j.operation.name(), sandbox.Commit{
-		URL: j.url(), Branch: j.Branch, Message: j.operation.Message, RemoteTip: j.report.RemoteTip, Published: j.Published,
+		URL: j.GitHub.GitURL(j.name), Branch: j.Branch, Message: j.operation.Message, RemoteTip: j.report.RemoteTip, Published: j.Published,
 	})
 	return err
 }
@@ -80,7 +78,7 @@ func (j *job) push(ctx context.Context) error {
 	if j.PushOld == j.PushNew {
 		return nil
 	}
-	pushErr := j.sandbox.Push(ctx, j.operation.name(), j.url(), j.Branch, j.PushNew)
+	pushErr := j.sandbox.Push(ctx, j.operation.name(), j.GitHub.GitURL(j.name), j.Branch, j.PushNew)
 	tip, err := j.GitHub.BranchTip(ctx, j.name, j.Branch)
 	switch {
 	case err == nil && tip == j.PushNew:

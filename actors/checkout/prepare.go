@@ -39,7 +39,7 @@ func (j *job) clone(ctx context.Context) (err error) {
 	if ownTip != "" {
 		return fmt.Errorf("%s already has a branch %q; create the task with another --branch, or with --base to build on it", j.name, j.Branch)
 	}
-	clone := sandbox.Clone{URL: j.url(), Branch: j.Branch, AuthorName: author.Name, AuthorEmail: author.Email}
+	clone := sandbox.Clone{URL: j.GitHub.GitURL(j.name), Branch: j.Branch, AuthorName: author.Name, AuthorEmail: author.Email}
 	if baseTip != "" {
 		clone.BaseBranch = j.BaseBranch
 	}

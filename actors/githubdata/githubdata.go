@@ -55,7 +55,7 @@ func New(deps Deps) kernel.Actor {
 			return syncs.One(ctx, q, "WHERE organization_id = $1", id)
 		},
 		Handlers: []kernel.Handler[state]{
-			kernel.OnKnowing(func(ctx context.Context, q postgres.Querier, c message.TrackRepository) ([]mirror, error) {
+			kernel.AnswerKnowing(func(ctx context.Context, q postgres.Querier, c message.TrackRepository) ([]mirror, error) {
 				return mirrors.All(ctx, q, "WHERE id = $1", message.RepositoryID(c.Repository.ID))
 			}, (*state).track).Creating(),
 			kernel.On((*state).sync),
@@ -68,7 +68,7 @@ func New(deps Deps) kernel.Actor {
 	}
 }
 
-func (s *state) track(step *kernel.Step, c message.TrackRepository, known []mirror) {
+func (s *state) track(step *kernel.Step, c message.TrackRepository, known []mirror) (contracts.Repository, error) {
 	s.OrganizationID = c.OrganizationID
 	m := mirror{Number: c.Repository.ID}
 	m.ID, m.OrganizationID = message.RepositoryID(m.Number), s.OrganizationID
@@ -82,6 +82,16 @@ func (s *state) track(step *kernel.Step, c message.TrackRepository, known []mirr
 	m.follow(step, c.Repository)
 	m.save(step)
 	s.sync(step, message.SyncRepository{RepositoryID: m.ID})
+	return m.Repository, nil
+}
+
+// OrganizationOf returns the organization whose actor mirrors a repository, or would.
+func OrganizationOf(ctx context.Context, q postgres.Querier, r github.Repository) (contracts.OrganizationID, error) {
+	known, err := mirrors.All(ctx, q, "WHERE id = $1", message.RepositoryID(r.ID))
+	if len(known) > 0 {
+		return known[0].OrganizationID, nil
+	}
+	return message.OrganizationID(r.OwnerID), err
 }
 
 // sync queues a reading. One that is under way does not count, since it may have missed the news.

@@ -21,6 +21,7 @@ func RepositoryID(repository int64) contracts.RepositoryID {
 
 // TrackRepository starts to mirror a repository that has just been read from GitHub.
 type TrackRepository struct {
+	kernel.Returns[contracts.Repository]
 	OrganizationID contracts.OrganizationID
 	Repository     github.Repository
 }

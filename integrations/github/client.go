@@ -82,3 +82,6 @@ func (c *Client) GitAuthorization(_ context.Context, _ Name) (string, error) {
 	}
 	return "Basic " + base64.StdEncoding.EncodeToString([]byte("x-access-token:"+c.token)), nil
 }
+
+// GitURL returns where git reaches a repository.
+func (c *Client) GitURL(name Name) string { return c.URL() + "/" + name.String() + ".git" }

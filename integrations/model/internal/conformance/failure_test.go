@@ -99,7 +99,7 @@ func TestCancellingEndsASilentStream(t *testing.T) {
 func TestNothingIsTakenFromTheEnvironment(t *testing.T) {
 	decoy := messagesAPI.replying(t, fakemodel.Say("Wrong server"))
 	for _, prefix := range []string{"ANTHROPIC_", "OPENAI_"} {
-		for _, name := range []string{"API_KEY", "AUTH_TOKEN", "ADMIN_KEY", "PROFILE", "ORG_ID", "PROJECT_ID"} {
+		for _, name := range []string{"API_KEY", "AUTH_TOKEN", "ADMIN_KEY", "PROFILE", "ORG_ID", "PROJECT_ID"} { // retired-names: allow
 			t.Setenv(prefix+name, "ambient")
 		}
 		t.Setenv(prefix+"CUSTOM_HEADERS", "X-Custom: ambient")

@@ -1,0 +1,52 @@
+package access
+
+import (
+	"context"
+	"crypto/rand"
+	"crypto/sha256"
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/foundry-agents/foundry/contracts"
+)
+
+// tokenPrefix lets people and secret scanners tell what a token is for.
+const tokenPrefix = "foundry_"
+
+// NewToken returns a token that has never existed.
+func NewToken() string { return tokenPrefix + rand.Text() }
+
+// TokenFrom returns the token that is made of some secret bytes.
+func TokenFrom(secret []byte) string {
+	return tokenPrefix + base64.RawURLEncoding.EncodeToString(secret)
+}
+
+// Hash returns what is stored of a token. A token is too random to need a slow hash.
+func Hash(token string) []byte {
+	sum := sha256.Sum256([]byte(token))
+	return sum[:]
+}
+
+// Authenticate finds who is behind an Authorization header.
+func (g Guard) Authenticate(ctx context.Context, header string) (Principal, error) {
+	scheme, token, _ := strings.Cut(header, " ")
+	if !strings.EqualFold(scheme, "Bearer") {
+		return Principal{}, contracts.Problemf(contracts.CodeUnauthenticated, "a token is needed; send it as `Authorization: Bearer TOKEN`")
+	}
+	var p Principal
+	err := g.DB.QueryRow(ctx, `
+		SELECT t.user_id, t.id, t.organization_id, t.role FROM tokens t JOIN users u ON u.id = t.user_id
+		WHERE t.hash = $1 AND (u.owner OR t.organization_id <> '')`,
+		Hash(strings.TrimSpace(token))).Scan(&p.UserID, &p.TokenID, &p.Organization, &p.Role)
+	switch {
+	case errors.Is(err, pgx.ErrNoRows):
+		return Principal{}, contracts.Problemf(contracts.CodeUnauthenticated, "this server does not know that token; make one with `foundry token create`")
+	case err != nil:
+		return Principal{}, fmt.Errorf("look the token up: %w", err)
+	}
+	return p, nil
+}

@@ -1,0 +1,96 @@
+// Package api is Foundry's HTTP surface: REST with its OpenAPI document, and
+// the way to the hub.
+//
+// A write becomes one command and is answered once that is committed. A read is
+// a query, and wakes no actor. Slow work is only started here; its progress and
+// its result are on the task's topic. Handlers return errors, and one place
+// renders them.
+package api
+
+import (
+	"context"
+	"log/slog"
+	"net/http"
+	"reflect"
+	"strings"
+
+	"github.com/danielgtaylor/huma/v2"
+	"github.com/danielgtaylor/huma/v2/adapters/humago"
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"github.com/foundry-agents/foundry/actors/kernel"
+	"github.com/foundry-agents/foundry/contracts"
+	"github.com/foundry-agents/foundry/integrations/github"
+	"github.com/foundry-agents/foundry/integrations/model"
+	"github.com/foundry-agents/foundry/internal/access"
+	"github.com/foundry-agents/foundry/internal/hub"
+	"github.com/foundry-agents/foundry/internal/sandbox"
+	"github.com/foundry-agents/foundry/internal/secret"
+)
+
+// Deps is what the API works with.
+type Deps struct {
+	DB        *pgxpool.Pool
+	Kernel    *kernel.Kernel
+	Hub       *hub.Hub
+	GitHub    *github.Client
+	Models    *model.Router
+	Sandboxes *sandbox.Pool
+	Key       secret.Key
+	Status    func(context.Context) contracts.Status
+	Log       *slog.Logger
+}
+
+type api struct {
+	Deps
+	guard access.Guard
+	rest  huma.API
+}
+
+// New returns the handler of all routes. Only /healthz and /readyz need no token.
+func New(deps Deps) http.Handler {
+	a, guarded := newAPI(deps)
+	guarded.HandleFunc("GET /v1/subscribe", a.subscribe)
+	guarded.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
+		a.writeProblem(w, r, contracts.Problemf(contracts.CodeNotFound, "there is no route %s %s; /v1/openapi.json lists them", r.Method, r.URL.Path))
+	})
+
+	mux := http.NewServeMux()
+	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { writeOK(w) })
+	mux.HandleFunc("GET /readyz", a.ready)
+	mux.Handle("/", a.authenticate(guarded))
+	return mux
+}
+
+// OpenAPI returns the document that the server offers at /v1/openapi.json.
+func OpenAPI() *huma.OpenAPI {
+	a, _ := newAPI(Deps{})
+	return a.rest.OpenAPI()
+}
+
+func newAPI(deps Deps) (*api, *http.ServeMux) {
+	config := huma.DefaultConfig("Foundry", "1")
+	config.Info.Description = "Hand tasks on GitHub repositories to coding agents. Live updates come over the websocket at /v1/subscribe."
+	config.OpenAPIPath, config.DocsPath, config.SchemasPath, config.CreateHooks = "/v1/openapi", "", "", nil
+	config.RejectUnknownQueryParameters = true
+	config.Components.SecuritySchemes = map[string]*huma.SecurityScheme{"token": {Type: "http", Scheme: "bearer"}}
+	config.Components.Schemas.RegisterTypeAlias(reflect.TypeFor[problem](), reflect.TypeFor[contracts.Problem]())
+	config.Security = []map[string][]string{{"token": {}}}
+
+	mux := http.NewServeMux()
+	a := &api{Deps: deps, guard: access.Guard{DB: deps.DB, ParseName: deps.GitHub.ParseName}, rest: humago.New(mux, config)}
+	a.serverRoutes()
+	a.repositoryRoutes()
+	a.taskRoutes()
+	a.changeRoutes()
+	a.execRoute()
+	a.sessionRoutes()
+
+	// An unknown field in a request is a mistake, but answers gain fields with each release.
+	for name, schema := range config.Components.Schemas.Map() {
+		if !strings.HasSuffix(name, "Request") || name == "PullRequest" {
+			schema.AdditionalProperties = nil
+		}
+	}
+	return a, mux
+}

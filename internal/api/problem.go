@@ -1,0 +1,81 @@
+package api
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"strings"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"github.com/foundry-agents/foundry/actors/kernel"
+	"github.com/foundry-agents/foundry/contracts"
+	"github.com/foundry-agents/foundry/integrations/postgres"
+)
+
+const problemType = "application/problem+json"
+
+// Huma takes its error type, and whether arrays may be null, from package variables only.
+func init() {
+	huma.NewError = requestProblem
+	huma.DefaultArrayNullable = false
+}
+
+// problem is a [contracts.Problem] as huma wants an error.
+type problem contracts.Problem
+
+func (p *problem) Error() string           { return p.Detail }
+func (p *problem) GetStatus() int          { return p.Status }
+func (*problem) ContentType(string) string { return problemType }
+
+// requestProblem renders what huma finds wrong with a request. It never repeats a value, which may be huge.
+func requestProblem(status int, message string, causes ...error) huma.StatusError {
+	var details []string
+	for _, cause := range causes {
+		if detail, ok := errors.AsType[*huma.ErrorDetail](cause); ok {
+			details = append(details, fmt.Sprintf("%s: %s", detail.Location, detail.Message))
+		}
+	}
+	if len(details) > 0 {
+		message = strings.Join(details, "; ")
+	}
+	code := contracts.CodeInvalid
+	switch {
+	case status == http.StatusRequestEntityTooLarge:
+		code = contracts.CodeTooLarge
+	case status >= http.StatusInternalServerError:
+		code = contracts.CodeInternal
+	}
+	return &problem{Title: http.StatusText(status), Status: status, Code: code, Detail: message}
+}
+
+// problem says what the caller is told of an error. Internal text goes only to the log.
+func (a *api) problem(ctx context.Context, operation string, err error) *problem {
+	if meant, ok := errors.AsType[*contracts.Problem](err); ok {
+		return (*problem)(meant)
+	}
+	if postgres.IsOutage(err) || errors.Is(err, kernel.ErrUnavailable) || ctx.Err() != nil {
+		if ctx.Err() == nil {
+			a.Log.Warn("a request could not be served", "operation", operation, "error", err)
+		}
+		return (*problem)(contracts.Problemf(contracts.CodeUnavailable, "the server cannot reach its database, or is stopping; try again shortly"))
+	}
+	a.Log.Error("a request failed", "operation", operation, "error", err)
+	return (*problem)(contracts.Problemf(contracts.CodeInternal, "a fault in Foundry; the server's log has the cause"))
+}
+
+func (a *api) writeProblem(w http.ResponseWriter, r *http.Request, err error) {
+	p := a.problem(r.Context(), r.URL.Path, err)
+	w.Header().Set("Content-Type", problemType)
+	if p.Code == contracts.CodeUnauthenticated {
+		w.Header().Set("WWW-Authenticate", "Bearer")
+	}
+	w.WriteHeader(p.Status)
+	_ = json.NewEncoder(w).Encode(p)
+}
+
+func invalid(format string, args ...any) error {
+	return contracts.Problemf(contracts.CodeInvalid, format, args...)
+}

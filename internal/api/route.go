@@ -1,0 +1,115 @@
+package api
+
+import (
+	"context"
+	"encoding/hex"
+	"net/http"
+	"time"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"github.com/foundry-agents/foundry/actors/kernel"
+	"github.com/foundry-agents/foundry/contracts"
+	"github.com/foundry-agents/foundry/integrations/postgres"
+	"github.com/foundry-agents/foundry/internal/access"
+)
+
+const (
+	idempotencyHeader = "Idempotency-Key"
+	// maxBodyBytes holds the longest message however it is escaped, and a command's input in base64.
+	maxBodyBytes    = 16 << 20
+	bodyReadTimeout = time.Minute
+	// commandTimeout is how long a write waits for its actor before it answers 503.
+	commandTimeout = 15 * time.Second
+)
+
+// call is a request that has been let in.
+type call struct {
+	access.Principal
+	// scope is where the request's resource lies.
+	scope access.Scope
+	// key is the idempotency key, made the token's own. It is empty if none was sent.
+	key string
+}
+
+type callKey struct{}
+
+func callOf(ctx context.Context) call {
+	c, _ := ctx.Value(callKey{}).(call)
+	return c
+}
+
+func (a *api) authenticate(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("X-Content-Type-Options", "nosniff")
+		w.Header().Set("Cache-Control", "no-store")
+		principal, err := a.guard.Authenticate(r.Context(), r.Header.Get("Authorization"))
+		if err != nil {
+			a.writeProblem(w, r, err)
+			return
+		}
+		c := call{Principal: principal}
+		if key := r.Header.Get(idempotencyHeader); key != "" {
+			c.key = hex.EncodeToString(access.Hash(string(principal.TokenID) + " " + key))
+		}
+		next.ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), callKey{}, c)))
+	})
+}
+
+// input is a route's parameters. A route cannot be added without saying what it is about.
+type input interface {
+	resource() access.Resource
+}
+
+// body is the answer of a route that returns JSON.
+type body[T any] struct{ Body T }
+
+func respond[T any](value T, err error) (*body[T], error) { return &body[T]{Body: value}, err }
+
+// route adds an operation that only those with the role on its resource reach.
+func route[I input, O any](a *api, role contracts.Role, op huma.Operation, handle func(context.Context, call, *I) (*O, error)) {
+	op.Description += "\n\nNeeds the role `" + string(role) + "`."
+	if op.Method != http.MethodGet {
+		op.MaxBodyBytes, op.BodyReadTimeout = maxBodyBytes, bodyReadTimeout
+		op.Parameters = append(op.Parameters, &huma.Param{
+			Name: idempotencyHeader, In: "header", Schema: &huma.Schema{Type: huma.TypeString},
+			Description: "Any text that is new for each request. For a day, repeating the request with it has no second effect.",
+		})
+	}
+	huma.Register(a.rest, op, func(ctx context.Context, in *I) (out *O, err error) {
+		c := callOf(ctx)
+		if c.scope, err = a.guard.Authorize(ctx, c.Principal, role, (*in).resource()); err == nil {
+			out, err = handle(ctx, c, in)
+		}
+		if err != nil {
+			return nil, a.problem(ctx, op.OperationID, err)
+		}
+		return out, nil
+	})
+}
+
+func operation(method, path, id, summary string) huma.Operation {
+	return huma.Operation{Method: method, Path: path, OperationID: id, Summary: summary}
+}
+
+// answering gives an operation another status than 200, and says more about it.
+func answering(status int, op huma.Operation, description string) huma.Operation {
+	op.DefaultStatus, op.Description = status, description
+	return op
+}
+
+func (c call) origin() kernel.Origin { return kernel.Origin{By: c.Author, ID: c.key} }
+
+// settled is for a write whose caller will next read what other actors own.
+func (c call) settled() kernel.Origin { return kernel.Origin{By: c.Author, ID: c.key, Settle: true} }
+
+func ask[R any](ctx context.Context, a *api, origin kernel.Origin, request kernel.Request[R]) (R, error) {
+	ctx, cancel := context.WithTimeout(ctx, commandTimeout)
+	defer cancel()
+	return kernel.Ask(ctx, a.Kernel, origin, request)
+}
+
+// read runs an actor's read function on one snapshot of the database.
+func read[Arg, T any](ctx context.Context, a *api, query func(context.Context, postgres.Querier, Arg) (T, error), arg Arg) (T, error) {
+	return postgres.Snapshot(ctx, a.DB, func(q postgres.Querier) (T, error) { return query(ctx, q, arg) })
+}

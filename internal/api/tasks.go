@@ -1,0 +1,127 @@
+package api
+
+import (
+	"cmp"
+	"context"
+	"net/http"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/foundry-agents/foundry/actors/message"
+	"github.com/foundry-agents/foundry/actors/task"
+	"github.com/foundry-agents/foundry/contracts"
+	"github.com/foundry-agents/foundry/integrations/model"
+	"github.com/foundry-agents/foundry/internal/access"
+)
+
+// TaskPath is the part of a route that names a task. Huma reads only exported embedded types.
+type TaskPath struct {
+	Task contracts.TaskID `path:"task"`
+}
+
+func (in TaskPath) resource() access.Resource {
+	return access.Resource{Kind: access.Task, Ref: string(in.Task)}
+}
+
+type createTaskInput struct {
+	Body contracts.CreateTaskRequest
+}
+
+func (in createTaskInput) resource() access.Resource {
+	return access.Resource{Kind: access.Repository, Ref: in.Body.Repository}
+}
+
+type listTasksInput struct {
+	Repository string `query:"repository" doc:"Only the tasks of this id, OWNER/NAME or URL."`
+	Cursor     string `query:"cursor" pattern:"^[a-z0-9_]*$" doc:"The next of the page before."`
+	Limit      int    `query:"limit" default:"100" minimum:"1" maximum:"1000"`
+}
+
+func (in listTasksInput) resource() access.Resource {
+	if in.Repository == "" {
+		return access.Resource{}
+	}
+	return access.Resource{Kind: access.Repository, Ref: in.Repository}
+}
+
+type archiveTaskInput struct {
+	TaskPath
+	Body *contracts.ArchiveTaskRequest
+}
+
+type taskBody = body[contracts.Task]
+
+func (a *api) taskRoutes() {
+	route(a, contracts.RoleMember, answering(http.StatusCreated,
+		operation(http.MethodPost, "/v1/tasks", "createTask", "Create a task"),
+		"Answers at once with a pending task, before any call to GitHub, a sandbox or a model."), a.createTask)
+	route(a, contracts.RoleViewer, operation(http.MethodGet, "/v1/tasks", "listTasks", "List tasks, newest first"),
+		func(ctx context.Context, c call, in *listTasksInput) (*body[contracts.TaskPage], error) {
+			return respond(read(ctx, a, task.List, task.Filter{
+				Organization: c.scope.Organization, Repository: c.scope.Repository, After: contracts.TaskID(in.Cursor), Limit: in.Limit,
+			}))
+		})
+	route(a, contracts.RoleViewer, operation(http.MethodGet, "/v1/tasks/{task}", "getTask", "Read a task"),
+		func(ctx context.Context, _ call, in *TaskPath) (*taskBody, error) {
+			return respond(read(ctx, a, task.Get, in.Task))
+		})
+	route(a, contracts.RoleMember, answering(http.StatusAccepted,
+		operation(http.MethodPost, "/v1/tasks/{task}/retry", "retryTask", "Retry a failed task"),
+		"Repeats the step that failed, and none before it."),
+		func(ctx context.Context, c call, in *TaskPath) (*taskBody, error) {
+			return respond(ask(ctx, a, c.origin(), message.RetryTask{TaskID: in.Task}))
+		})
+	route(a, contracts.RoleMember, answering(http.StatusAccepted,
+		operation(http.MethodPost, "/v1/tasks/{task}/publish", "publishTask", "Commit, push, and open or update the pull request"),
+		"It is over when the task's `publication` with this `number` is no longer `running`."),
+		func(ctx context.Context, c call, in *TaskPath) (*taskBody, error) {
+			return respond(ask(ctx, a, c.origin(), message.PublishTask{TaskID: in.Task}))
+		})
+	route(a, contracts.RoleMember, answering(http.StatusAccepted,
+		operation(http.MethodPost, "/v1/tasks/{task}/archive", "archiveTask", "Stop a task, save its work and destroy its sandbox"),
+		"It is over when the task is `archived`, or `failed` because its work could not be saved."),
+		func(ctx context.Context, c call, in *archiveTaskInput) (*taskBody, error) {
+			return respond(ask(ctx, a, c.origin(), message.ArchiveTask{TaskID: in.Task, Discard: in.Body != nil && in.Body.Discard}))
+		})
+}
+
+// createTask refuses at once what would be bound to fail, as far as settings alone can tell.
+func (a *api) createTask(ctx context.Context, c call, in *createTaskInput) (*taskBody, error) {
+	request := in.Body
+	if err := checkMessage("prompt", request.Prompt); err != nil {
+		return nil, err
+	}
+	title := strings.TrimSpace(request.Title)
+	if utf8.RuneCountInString(title) > contracts.MaxTitleLength || strings.ContainsFunc(title, unicode.IsControl) {
+		return nil, invalid("a title is one line of at most %d characters", contracts.MaxTitleLength)
+	}
+	routes, err := model.ParseRoutes(request.Model)
+	if err != nil {
+		return nil, err
+	}
+	if err := a.Models.Check(routes); err != nil {
+		return nil, err
+	}
+	provider := cmp.Or(request.SandboxProviderID, contracts.SandboxProviderLocal)
+	if _, err := a.Sandboxes.Driver(provider); err != nil {
+		return nil, err
+	}
+	reservation, err := ask(ctx, a, c.origin(), message.ReserveTask{
+		RepositoryID: c.scope.Repository, Prompt: request.Prompt, Title: title, Branch: request.Branch, BaseBranch: request.BaseBranch,
+		Model: routes.String(), SandboxProviderID: provider,
+	})
+	return respond(task.Reserved(reservation), err)
+}
+
+func checkMessage(what, text string) error {
+	switch {
+	case strings.TrimSpace(text) == "":
+		return invalid("the %s is empty; say what the agent should do", what)
+	case len(text) > contracts.MaxMessageBytes:
+		return contracts.Problemf(contracts.CodeTooLarge, "the %s has %d bytes, and the limit is %d KiB", what, len(text), contracts.MaxMessageBytes>>10)
+	case strings.ContainsRune(text, 0):
+		return invalid("the %s holds a NUL byte; if it comes from a file, save that as UTF-8", what)
+	}
+	return nil
+}
