@@ -1,0 +1,55 @@
+// Command foundry is Foundry's server and its command line.
+package main
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"syscall"
+
+	"github.com/foundry-agents/foundry/contracts"
+	"github.com/foundry-agents/foundry/integrations/model"
+	"github.com/foundry-agents/foundry/integrations/model/anthropic"
+	"github.com/foundry-agents/foundry/integrations/model/openai"
+	"github.com/foundry-agents/foundry/internal/cli"
+	"github.com/foundry-agents/foundry/internal/config"
+	"github.com/foundry-agents/foundry/internal/server"
+)
+
+// version is set by the linker.
+var version = "dev"
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	// A second signal is no longer caught, and ends the program at once.
+	context.AfterFunc(ctx, stop)
+	program := cli.Program{Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Getenv: os.Getenv, Version: version, Serve: serve}
+	os.Exit(program.Run(ctx, os.Args[1:]))
+}
+
+func serve(ctx context.Context, settings config.Config, ready func(string, contracts.Status)) error {
+	self, err := os.Executable()
+	if err != nil {
+		return fmt.Errorf("find this program, and foundry-guest beside it: %w", err)
+	}
+	return server.Run(ctx, server.Options{
+		Config: settings, Models: providers(settings), Guest: filepath.Join(filepath.Dir(self), "foundry-guest"),
+		Version: version, Log: slog.New(slog.NewTextHandler(os.Stderr, nil)), Ready: ready,
+	})
+}
+
+// providers returns those that can be used. A compatible server such as Ollama needs only its URL.
+func providers(settings config.Config) map[string]model.Provider {
+	configured := map[string]model.Provider{}
+	if p := settings.Anthropic; p.APIKey != "" {
+		configured[model.ProviderAnthropic] = anthropic.New(p.APIKey, p.BaseURL)
+	}
+	if p := settings.OpenAI; p.APIKey != "" || p.BaseURL != "" {
+		configured[model.ProviderOpenAI] = openai.NewResponses(p.APIKey, p.BaseURL)
+		configured[model.ProviderOpenAIChat] = openai.NewChat(p.APIKey, p.BaseURL)
+	}
+	return configured
+}

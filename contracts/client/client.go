@@ -1,0 +1,159 @@
+// Package client is the Go client of Foundry's API, which the CLI uses too.
+//
+// A refusal by the server is a [*contracts.Problem]. Each write carries an
+// idempotency key of its own, and is repeated for a few seconds if its answer is
+// lost, so it has its effect once. Methods that wait follow a topic; none polls.
+package client
+
+import (
+	"bytes"
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+
+	"github.com/cenkalti/backoff/v5"
+
+	"github.com/foundry-agents/foundry/contracts"
+)
+
+// requestPatience is how long a request is repeated while the server cannot be reached.
+const requestPatience = 4 * time.Second
+
+// Client talks to one server with one token. It is safe for concurrent use.
+type Client struct {
+	// HTTP makes the requests. It must have no timeout, since some answers are streams.
+	HTTP *http.Client
+
+	url   string
+	token string
+}
+
+// New returns a client of the server at a URL such as "http://127.0.0.1:7741".
+func New(serverURL, token string) (*Client, error) {
+	parsed, err := url.Parse(serverURL)
+	if err != nil || (parsed.Scheme != "http" && parsed.Scheme != "https") || parsed.Host == "" {
+		return nil, errors.New("the server's URL must look like http://HOST:PORT or https://HOST")
+	}
+	return &Client{HTTP: http.DefaultClient, url: strings.TrimRight(serverURL, "/"), token: token}, nil
+}
+
+func (c *Client) header() http.Header { return http.Header{"Authorization": {"Bearer " + c.token}} }
+
+// send returns the body of a successful answer, for the caller to close.
+func (c *Client) send(ctx context.Context, method, path string, request any) (io.ReadCloser, error) {
+	header := c.header()
+	var body []byte
+	if method != http.MethodGet {
+		header.Set("Idempotency-Key", rand.Text())
+	}
+	if request != nil {
+		var err error
+		if body, err = json.Marshal(request); err != nil {
+			return nil, err
+		}
+		header.Set("Content-Type", "application/json")
+	}
+	return persist(ctx, requestPatience, func() (io.ReadCloser, error) {
+		r, err := http.NewRequestWithContext(ctx, method, c.url+path, bytes.NewReader(body))
+		if err != nil {
+			return nil, backoff.Permanent(err)
+		}
+		r.Header = header
+		response, err := c.HTTP.Do(r)
+		if err != nil {
+			return nil, c.unreachable(err)
+		}
+		if response.StatusCode >= http.StatusMultipleChoices {
+			defer response.Body.Close()
+			return nil, c.refusal(response)
+		}
+		return response.Body, nil
+	})
+}
+
+// persist repeats an attempt until it succeeds, is refused for good, or patience runs out.
+func persist[T any](ctx context.Context, patience time.Duration, attempt func() (T, error)) (T, error) {
+	pauses := backoff.NewExponentialBackOff()
+	pauses.InitialInterval, pauses.MaxInterval = 50*time.Millisecond, 2*time.Second
+	return backoff.Retry(ctx, func() (T, error) {
+		result, err := attempt()
+		if code := contracts.CodeOf(err); code != "" && code != contracts.CodeUnavailable {
+			err = backoff.Permanent(err)
+		}
+		return result, err
+	}, backoff.WithBackOff(pauses), backoff.WithMaxElapsedTime(patience))
+}
+
+func (c *Client) unreachable(err error) error {
+	if wrapped, ok := errors.AsType[*url.Error](err); ok {
+		err = wrapped.Err
+	}
+	return fmt.Errorf("cannot reach Foundry at %s: %w", c.url, err)
+}
+
+// refusal reads a problem, or makes one of what something else at that address has said.
+func (c *Client) refusal(response *http.Response) error {
+	var problem contracts.Problem
+	if json.NewDecoder(io.LimitReader(response.Body, 1<<20)).Decode(&problem) == nil && problem.Code != "" {
+		return &problem
+	}
+	code := contracts.CodeInvalid
+	if response.StatusCode >= http.StatusInternalServerError {
+		code = contracts.CodeUnavailable
+	}
+	return contracts.Problemf(code, "%s answered %s, and not as Foundry does; check the URL and any proxy", c.url, response.Status)
+}
+
+func call[T any](ctx context.Context, c *Client, method, path string, request any) (T, error) {
+	var answer T
+	body, err := c.send(ctx, method, path, request)
+	if err != nil {
+		return answer, err
+	}
+	defer body.Close()
+	if err := json.NewDecoder(body).Decode(&answer); err != nil {
+		return answer, fmt.Errorf("read the answer to %s %s: %w", method, path, err)
+	}
+	return answer, nil
+}
+
+// pathOf fills the one %s of a route. No reference can change which route it is.
+func pathOf[Ref ~string](route string, ref Ref) string {
+	segment := url.PathEscape(string(ref))
+	if strings.Trim(segment, ".") == "" {
+		segment = "%20" + segment
+	}
+	return fmt.Sprintf(route, segment)
+}
+
+// Status reads the server's version, and what it lacks.
+func (c *Client) Status(ctx context.Context) (contracts.Status, error) {
+	return call[contracts.Status](ctx, c, http.MethodGet, "/v1/status", nil)
+}
+
+// CreateToken creates a token that is confined to one organization.
+func (c *Client) CreateToken(ctx context.Context, request contracts.CreateTokenRequest) (contracts.Token, error) {
+	return call[contracts.Token](ctx, c, http.MethodPost, "/v1/tokens", request)
+}
+
+// AddRepository adds a repository, named as OWNER/NAME or by any URL that GitHub shows for it.
+func (c *Client) AddRepository(ctx context.Context, repository string) (contracts.Repository, error) {
+	return call[contracts.Repository](ctx, c, http.MethodPost, "/v1/repositories", contracts.AddRepositoryRequest{Repository: repository})
+}
+
+// Repositories lists the repositories.
+func (c *Client) Repositories(ctx context.Context) ([]contracts.Repository, error) {
+	return call[[]contracts.Repository](ctx, c, http.MethodGet, "/v1/repositories", nil)
+}
+
+// Repository reads a repository by its id, name or URL.
+func (c *Client) Repository(ctx context.Context, repository string) (contracts.RepositoryOverview, error) {
+	return call[contracts.RepositoryOverview](ctx, c, http.MethodGet, pathOf("/v1/repositories/%s", repository), nil)
+}

@@ -1,0 +1,87 @@
+package client
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"net/url"
+
+	"github.com/foundry-agents/foundry/contracts"
+)
+
+// CreateTask starts a task, and returns it while it is still pending.
+func (c *Client) CreateTask(ctx context.Context, request contracts.CreateTaskRequest) (contracts.Task, error) {
+	return call[contracts.Task](ctx, c, http.MethodPost, "/v1/tasks", request)
+}
+
+// Task reads a task.
+func (c *Client) Task(ctx context.Context, id contracts.TaskID) (contracts.Task, error) {
+	return call[contracts.Task](ctx, c, http.MethodGet, pathOf("/v1/tasks/%s", id), nil)
+}
+
+// Tasks lists all tasks, newest first, or those of one repository.
+func (c *Client) Tasks(ctx context.Context, repository string) ([]contracts.Task, error) {
+	tasks := []contracts.Task{}
+	for query := (url.Values{"repository": {repository}, "limit": {"1000"}}); ; {
+		page, err := call[contracts.TaskPage](ctx, c, http.MethodGet, "/v1/tasks?"+query.Encode(), nil)
+		if err != nil {
+			return nil, err
+		}
+		if tasks = append(tasks, page.Tasks...); page.Next == "" {
+			return tasks, nil
+		}
+		query.Set("cursor", page.Next)
+	}
+}
+
+// AwaitTask shows done the task as it is and after each change, until done is
+// true. With an error it returns the task as it was last seen.
+func (c *Client) AwaitTask(ctx context.Context, id contracts.TaskID, done func(contracts.Task) bool) (task contracts.Task, err error) {
+	for event, err := range c.Subscribe(ctx, contracts.TaskTopic(id)) {
+		if err != nil {
+			return task, err
+		}
+		if event.Type != contracts.EventSnapshot && event.Type != contracts.EventTaskUpdated {
+			continue
+		}
+		if task, err = contracts.DataOf[contracts.Task](event); err != nil || done(task) {
+			return task, err
+		}
+	}
+	return task, errors.New("the subscription has ended")
+}
+
+// RetryTask has a failed task repeat the step that it failed at.
+func (c *Client) RetryTask(ctx context.Context, id contracts.TaskID) (contracts.Task, error) {
+	return call[contracts.Task](ctx, c, http.MethodPost, pathOf("/v1/tasks/%s/retry", id), nil)
+}
+
+// Publish commits and pushes a task's work and opens or updates its pull
+// request. It returns when that is done. Cancelling ctx ends only the waiting.
+func (c *Client) Publish(ctx context.Context, id contracts.TaskID) (contracts.Task, error) {
+	asked, err := call[contracts.Task](ctx, c, http.MethodPost, pathOf("/v1/tasks/%s/publish", id), nil)
+	if err != nil {
+		return asked, err
+	}
+	task, err := c.AwaitTask(ctx, id, func(task contracts.Task) bool {
+		return task.Publication != nil && task.Publication.Status != contracts.PublicationRunning
+	})
+	if err == nil && task.Publication.Status == contracts.PublicationFailed {
+		err = contracts.Problemf(contracts.CodeUpstream, "%s", task.Publication.Error)
+	}
+	return task, err
+}
+
+// Archive stops a task, saves its work and destroys its sandbox. It returns
+// when that is done. Cancelling ctx ends only the waiting.
+func (c *Client) Archive(ctx context.Context, id contracts.TaskID, request contracts.ArchiveTaskRequest) (contracts.Task, error) {
+	asked, err := call[contracts.Task](ctx, c, http.MethodPost, pathOf("/v1/tasks/%s/archive", id), request)
+	if err != nil {
+		return asked, err
+	}
+	task, err := c.AwaitTask(ctx, id, func(task contracts.Task) bool { return task.Status.Settled() || task.Step != contracts.StepArchive })
+	if err == nil && task.Status != contracts.TaskArchived {
+		err = contracts.Problemf(contracts.CodeUpstream, "the task is not archived: %s", task.Error)
+	}
+	return task, err
+}

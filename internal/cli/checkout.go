@@ -1,0 +1,139 @@
+package cli
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/foundry-agents/foundry/contracts"
+	"github.com/foundry-agents/foundry/contracts/client"
+)
+
+// diff shows the files as they are now. A viewer may not ask for that, and gets the stored diff.
+func (c *cli) diff(ctx context.Context, api *client.Client, args []string) error {
+	id := contracts.TaskID(args[0])
+	task, err := api.RefreshDiff(ctx, id)
+	if contracts.CodeOf(err) == contracts.CodeNotFound {
+		task, err = api.Task(ctx, id)
+	}
+	if err != nil {
+		return err
+	}
+	if c.json {
+		var diff contracts.Diff
+		if diff, err = api.Diff(ctx, id); err == nil {
+			err = printJSON(c, diff)
+		}
+	} else {
+		err = c.printPatch(ctx, api, task)
+	}
+	if err == nil && task.Changes.Error != "" {
+		err = fmt.Errorf("this is the last diff that could be stored, and may be out of date: %s", task.Changes.Error)
+	}
+	return err
+}
+
+// printPatch passes every byte on, unless a person is reading.
+func (c *cli) printPatch(ctx context.Context, api *client.Client, task contracts.Task) error {
+	if task.Changes.ChangedFiles == 0 {
+		c.notef("The task has changed nothing.")
+	}
+	patch, err := api.Patch(ctx, task.ID)
+	if err != nil {
+		return err
+	}
+	defer patch.Close()
+	if !isTerminal(c.Stdout) {
+		_, err = io.Copy(c.Stdout, patch)
+		return err
+	}
+	lines := bufio.NewScanner(patch)
+	lines.Buffer(nil, math.MaxInt)
+	for lines.Scan() {
+		fmt.Fprintln(c.Stdout, printable(lines.Text()))
+	}
+	return lines.Err()
+}
+
+func (c *cli) bundle(ctx context.Context, api *client.Client, args []string) error {
+	if c.json || isTerminal(c.Stdout) {
+		return errors.New("a bundle is binary; write it to a file, as in `foundry task bundle TASK > work.bundle`")
+	}
+	bundle, err := api.Bundle(ctx, contracts.TaskID(args[0]))
+	if err != nil {
+		return err
+	}
+	defer bundle.Close()
+	_, err = io.Copy(c.Stdout, bundle)
+	return err
+}
+
+// execResult is what `task exec --json` prints.
+type execResult struct {
+	contracts.ExecExit
+	Stdout string `json:"stdout"`
+	Stderr string `json:"stderr"`
+}
+
+func (c *cli) execCommand() *cobra.Command {
+	var (
+		stdin   bool
+		timeout time.Duration
+	)
+	command := c.remote("exec TASK -- COMMAND…", "Run a command in the task's checkout", func(ctx context.Context, api *client.Client, args []string) (err error) {
+		request := contracts.ExecRequest{Command: args[1:], TimeoutSeconds: int(math.Ceil(timeout.Seconds()))}
+		if stdin {
+			if request.Stdin, err = c.readStdin(contracts.MaxStdinBytes); err != nil {
+				return err
+			}
+		}
+		exit, err := c.exec(ctx, api, contracts.TaskID(args[0]), request)
+		switch {
+		case err != nil:
+			return err
+		case exit.TimedOut:
+			return exitError{max(exit.Code, exitFailed), fmt.Errorf("the command was ended after %s", timeout)}
+		case exit.LostBytes > 0:
+			return exitError{max(exit.Code, exitFailed), fmt.Errorf("%d bytes of output were lost while the link to the sandbox was down", exit.LostBytes)}
+		case exit.Code != 0:
+			return exitError{code: exit.Code}
+		}
+		return nil
+	})
+	command.DisableFlagsInUseLine = true
+	command.Args = func(command *cobra.Command, args []string) error {
+		if len(args) < 2 || command.ArgsLenAtDash() != 1 {
+			return errors.New("name the task, then --, then the command")
+		}
+		return nil
+	}
+	command.Flags().BoolVarP(&stdin, "stdin", "i", false, "read stdin to its end and give it to the command")
+	command.Flags().DurationVar(&timeout, "timeout", time.Hour, "end the command after this long")
+	return command
+}
+
+// exec waits for a checkout that is on its way.
+func (c *cli) exec(ctx context.Context, api *client.Client, id contracts.TaskID, request contracts.ExecRequest) (contracts.ExecExit, error) {
+	_, err := api.AwaitTask(ctx, id, func(task contracts.Task) bool {
+		return task.Status != contracts.TaskPending && task.Status != contracts.TaskProvisioning
+	})
+	if err != nil {
+		return contracts.ExecExit{}, err
+	}
+	if !c.json {
+		return api.Exec(ctx, id, request, c.Stdout, c.Stderr)
+	}
+	var stdout, stderr strings.Builder
+	exit, err := api.Exec(ctx, id, request, &stdout, &stderr)
+	if err != nil {
+		return exit, err
+	}
+	return exit, printJSON(c, execResult{ExecExit: exit, Stdout: stdout.String(), Stderr: stderr.String()})
+}

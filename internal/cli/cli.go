@@ -1,0 +1,190 @@
+// Package cli is the foundry command. Apart from `serve`, each command is a few
+// calls of the Go client. Results go to stdout, and progress and errors to stderr.
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/foundry-agents/foundry/contracts"
+	"github.com/foundry-agents/foundry/contracts/client"
+	"github.com/foundry-agents/foundry/internal/config"
+	"github.com/foundry-agents/foundry/internal/home"
+)
+
+// The exit codes beyond 0.
+const (
+	exitFailed      = 1
+	exitUsage       = 2
+	exitWaiting     = 3
+	exitTimedOut    = 4
+	exitInterrupted = 130
+)
+
+// Program is the surroundings of one run of the command.
+type Program struct {
+	Stdin          io.Reader
+	Stdout, Stderr io.Writer
+	Getenv         func(string) string
+	Version        string
+	// Serve runs a server until ctx ends, and calls ready once it takes requests.
+	Serve func(ctx context.Context, settings config.Config, ready func(url string, status contracts.Status)) error
+}
+
+// cli is a Program with its global flags.
+type cli struct {
+	Program
+	json bool
+	home string
+	// started tells a command's own errors from those in how it was called.
+	started bool
+}
+
+// exitError ends the program with a code, and says nothing if it has no cause.
+type exitError struct {
+	code  int
+	cause error
+}
+
+func (e exitError) Error() string { return fmt.Sprintf("exit code %d: %v", e.code, e.cause) }
+
+// Run runs a command line and returns the exit code.
+func (p Program) Run(ctx context.Context, args []string) int {
+	c := &cli{Program: p}
+	root := c.root()
+	root.SetArgs(args)
+	command, err := root.ExecuteContextC(ctx)
+	exit, deliberate := errors.AsType[exitError](err)
+	switch {
+	case err == nil:
+		return 0
+	case deliberate:
+	case ctx.Err() != nil:
+		return exitInterrupted
+	case !c.started:
+		exit = exitError{exitUsage, fmt.Errorf("%w\nUsage: %s\nMore with `%s --help`", err, command.UseLine(), command.CommandPath())}
+	default:
+		exit = exitError{exitFailed, err}
+	}
+	if exit.cause != nil {
+		c.notef("foundry: %v", exit.cause)
+	}
+	return exit.code
+}
+
+func (c *cli) root() *cobra.Command {
+	root := group("foundry", "Hand tasks on GitHub repositories to coding agents",
+		c.serveCommand(), c.repoCommand(), c.taskCommand(), c.sessionCommand(), c.tokenCommand(), c.statusCommand(), c.versionCommand())
+	root.Example = `  foundry serve
+  foundry repo add acme/api
+  foundry task create --repo acme/api "Fix the flaky retry test"
+  foundry session log SESSION --follow
+  foundry task diff TASK
+  foundry task publish TASK`
+	root.SilenceErrors, root.SilenceUsage = true, true
+	root.PersistentFlags().BoolVar(&c.json, "json", false, "print the result as JSON")
+	root.PersistentFlags().StringVar(&c.home, "home", "", "the data folder, in place of FOUNDRY_HOME")
+	root.SetOut(c.Stdout)
+	root.SetErr(c.Stderr)
+	return root
+}
+
+// group returns a noun. Left to itself, cobra answers an unknown verb with help and success.
+func group(name, summary string, verbs ...*cobra.Command) *cobra.Command {
+	command := &cobra.Command{
+		Use: name + " COMMAND", Short: summary, DisableFlagsInUseLine: true, SuggestionsMinimumDistance: 2,
+		Args: func(command *cobra.Command, args []string) error {
+			if len(args) == 0 {
+				return nil
+			}
+			if near := command.SuggestionsFor(args[0]); len(near) > 0 {
+				return fmt.Errorf("there is no command %q; did you mean %s?", args[0], strings.Join(near, " or "))
+			}
+			return fmt.Errorf("there is no command %q", args[0])
+		},
+		RunE: func(command *cobra.Command, _ []string) error { return command.Help() },
+	}
+	command.AddCommand(verbs...)
+	return command
+}
+
+// local returns a verb that takes the arguments which its usage names in capitals.
+func (c *cli) local(usage, summary string, run func(ctx context.Context, args []string) error) *cobra.Command {
+	names := strings.Fields(usage)[1:]
+	return &cobra.Command{
+		Use: usage, Short: summary,
+		Args: func(_ *cobra.Command, args []string) error {
+			switch {
+			case len(args) < len(names):
+				return fmt.Errorf("%s is missing", names[len(args)])
+			case len(args) > len(names):
+				return fmt.Errorf("%q is one argument too many; put text with spaces in quotes", args[len(names)])
+			}
+			return nil
+		},
+		RunE: func(command *cobra.Command, args []string) error {
+			c.started = true
+			return run(command.Context(), args)
+		},
+	}
+}
+
+// remote returns a verb that talks to a server.
+func (c *cli) remote(usage, summary string, run func(ctx context.Context, api *client.Client, args []string) error) *cobra.Command {
+	return c.local(usage, summary, func(ctx context.Context, args []string) error {
+		api, err := c.connect()
+		if err != nil {
+			return err
+		}
+		return run(ctx, api, args)
+	})
+}
+
+// connect finds the server. The owner's token goes only to the server of its own data folder.
+func (c *cli) connect() (*client.Client, error) {
+	url, token := strings.TrimSpace(c.Getenv("FOUNDRY_URL")), strings.TrimSpace(c.Getenv("FOUNDRY_TOKEN"))
+	if url != "" && token != "" {
+		return client.New(url, token)
+	}
+	dir, err := home.Locate(c.home, c.Getenv)
+	if err != nil {
+		return nil, err
+	}
+	ownURL, ownToken, err := dir.Server()
+	if url != "" && strings.TrimRight(url, "/") != ownURL {
+		return nil, errors.New("FOUNDRY_URL is set and FOUNDRY_TOKEN is not; the server's owner can make one with `foundry token create`")
+	}
+	if err != nil {
+		return nil, err
+	}
+	return client.New(ownURL, cmp.Or(token, ownToken))
+}
+
+// text returns an argument, or stdin if the argument is "-".
+func (c *cli) text(arg string) (string, error) {
+	if arg != "-" {
+		return arg, nil
+	}
+	data, err := c.readStdin(contracts.MaxMessageBytes)
+	return string(data), err
+}
+
+func (c *cli) readStdin(limit int64) ([]byte, error) {
+	data, err := io.ReadAll(io.LimitReader(c.Stdin, limit+1))
+	if int64(len(data)) > limit {
+		return nil, fmt.Errorf("the input is over the limit of %d KiB", limit>>10)
+	}
+	return data, err
+}
+
+func required(command *cobra.Command, flags ...string) {
+	for _, name := range flags {
+		cobra.CheckErr(command.MarkFlagRequired(name))
+	}
+}

@@ -1,0 +1,180 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/foundry-agents/foundry/contracts"
+	"github.com/foundry-agents/foundry/contracts/client"
+)
+
+func (c *cli) taskCommand() *cobra.Command {
+	return group("task", "Create, review and publish tasks",
+		c.createTaskCommand(),
+		c.listTasksCommand(),
+		c.taskVerb("view TASK", "Show a task", (*client.Client).Task),
+		c.waitCommand(),
+		c.taskVerb("retry TASK", "Repeat the step that a task failed at", (*client.Client).RetryTask),
+		c.remote("diff TASK", "Print the task's changes as a patch, or with --json list its files", c.diff),
+		c.execCommand(),
+		c.taskVerb("publish TASK", "Commit, push, and open or update the pull request", (*client.Client).Publish),
+		c.archiveCommand(),
+		c.remote("bundle TASK", "Print the git bundle that was saved of an archived task", c.bundle),
+	)
+}
+
+// taskVerb returns a verb that makes one call and prints the task.
+func (c *cli) taskVerb(usage, summary string, do func(*client.Client, context.Context, contracts.TaskID) (contracts.Task, error)) *cobra.Command {
+	return c.remote(usage, summary, func(ctx context.Context, api *client.Client, args []string) error {
+		task, err := do(api, ctx, contracts.TaskID(args[0]))
+		if err != nil {
+			return err
+		}
+		return show(c, task, taskRows)
+	})
+}
+
+func (c *cli) createTaskCommand() *cobra.Command {
+	var request contracts.CreateTaskRequest
+	command := c.remote("create PROMPT", `Start a task; a PROMPT of "-" is read from stdin`, func(ctx context.Context, api *client.Client, args []string) (err error) {
+		if request.Prompt, err = c.text(args[0]); err != nil {
+			return err
+		}
+		task, err := api.CreateTask(ctx, request)
+		if err != nil {
+			return err
+		}
+		if !c.json {
+			defer c.notef("\nWatch it with `foundry session log %s --follow`.", task.Sessions[0].ID)
+		}
+		return show(c, task, taskRows)
+	})
+	flags := command.Flags()
+	flags.StringVar(&request.Repository, "repo", "", "the repository, as OWNER/NAME or by its URL")
+	flags.StringVar(&request.BaseBranch, "base", "", "the branch to start from and merge into (default: the repository's)")
+	flags.StringVar(&request.Branch, "branch", "", "the name of the new branch (default: made from the title)")
+	flags.StringVar(&request.Title, "title", "", "the title of the task and its pull request (default: from the prompt)")
+	flags.StringVar(&request.Model, "model", "", "model routes in failover order, as PROVIDER/MODEL,… (default: the server's)")
+	flags.StringVar((*string)(&request.SandboxProviderID), "sandbox-provider", "", `where the sandbox runs (default "local")`)
+	required(command, "repo")
+	return command
+}
+
+func (c *cli) listTasksCommand() *cobra.Command {
+	var repository string
+	command := c.remote("list", "List the tasks, newest first", func(ctx context.Context, api *client.Client, _ []string) error {
+		tasks, err := api.Tasks(ctx, repository)
+		switch {
+		case err != nil:
+			return err
+		case c.json:
+			return printJSON(c, tasks)
+		case len(tasks) == 0:
+			c.notef("There are no tasks. Start one with `foundry task create --repo OWNER/NAME PROMPT`.")
+			return nil
+		}
+		repositories, err := api.Repositories(ctx)
+		if err != nil {
+			return err
+		}
+		names := map[contracts.RepositoryID]string{}
+		for _, r := range repositories {
+			names[r.ID] = r.FullName
+		}
+		return show(c, tasks, func(tasks []contracts.Task) [][]string {
+			rows := [][]string{{"TASK", "STATUS", "REPOSITORY", "PR", "TITLE"}}
+			for _, task := range tasks {
+				pull := "-"
+				if task.PullRequest != nil {
+					pull = fmt.Sprintf("#%d", task.PullRequest.Number)
+				}
+				rows = append(rows, []string{string(task.ID), statusOf(task), names[task.RepositoryID], pull, task.Title})
+			}
+			return rows
+		})
+	})
+	command.Flags().StringVar(&repository, "repo", "", "only this repository's")
+	return command
+}
+
+func (c *cli) waitCommand() *cobra.Command {
+	var timeout time.Duration
+	command := c.remote("wait TASK", "Wait until nothing runs or is queued", func(ctx context.Context, api *client.Client, args []string) error {
+		id, waiting := contracts.TaskID(args[0]), ctx
+		if timeout != 0 {
+			var cancel context.CancelFunc
+			waiting, cancel = context.WithTimeout(ctx, timeout)
+			defer cancel()
+		}
+		task, err := api.AwaitTask(waiting, id, func(task contracts.Task) bool { return task.Status.Settled() })
+		// A time-out may come before even the snapshot, and the task may be settled all the same.
+		if errors.Is(err, context.DeadlineExceeded) {
+			task, err = api.Task(ctx, id)
+		}
+		if err == nil {
+			err = show(c, task, taskRows)
+		}
+		switch {
+		case err != nil:
+			return err
+		case task.Status == contracts.TaskFailed:
+			return exitError{exitFailed, fmt.Errorf("the task has failed: %s", task.Error)}
+		case task.Status == contracts.TaskWaiting:
+			return exitError{code: exitWaiting}
+		case !task.Status.Settled():
+			return exitError{exitTimedOut, fmt.Errorf("after %s the task is still %s", timeout, statusOf(task))}
+		}
+		return nil
+	})
+	command.Long = command.Short + ".\n\nThe exit code is 0 if the task is ready or archived, 1 if it has failed, 3 if it waits for a person, and 4 after the timeout."
+	command.Flags().DurationVar(&timeout, "timeout", 0, "give up after this long, such as 60s (default: never)")
+	return command
+}
+
+func (c *cli) archiveCommand() *cobra.Command {
+	var request contracts.ArchiveTaskRequest
+	command := c.taskVerb("archive TASK", "Stop a task, save its work and destroy its sandbox",
+		func(api *client.Client, ctx context.Context, id contracts.TaskID) (contracts.Task, error) {
+			return api.Archive(ctx, id, request)
+		})
+	command.Flags().BoolVar(&request.Discard, "discard", false, "destroy the sandbox even if its work cannot be saved")
+	return command
+}
+
+func statusOf(task contracts.Task) string {
+	if task.Step == "" {
+		return string(task.Status)
+	}
+	return fmt.Sprintf("%s (%s)", task.Status, task.Step)
+}
+
+func taskRows(task contracts.Task) [][]string {
+	rows := [][]string{{"Task", string(task.ID)}, {"Title", task.Title}, {"Status", statusOf(task)}}
+	add := func(present bool, label, value string) {
+		if present {
+			rows = append(rows, []string{label, value})
+		}
+	}
+	add(task.Error != "", "Error", task.Error)
+	add(true, "Branch", task.Branch+", from "+task.BaseBranch)
+	for _, session := range task.Sessions {
+		add(true, "Session", fmt.Sprintf("%s (%s)", session.ID, session.Status))
+	}
+	changes := task.Changes
+	add(changes.ChangedFiles > 0, "Changed files", fmt.Sprintf("%d (+%d -%d)", changes.ChangedFiles, changes.Additions, changes.Deletions))
+	add(changes.Error != "", "Diff error", changes.Error)
+	if task.PullRequest != nil {
+		add(true, "Pull request", task.PullRequest.URL)
+	}
+	if task.Publication != nil {
+		add(task.Publication.Error != "", "Publish error", task.Publication.Error)
+	}
+	for _, warning := range task.Warnings {
+		add(true, "Warning", warning)
+	}
+	return rows
+}

@@ -1,0 +1,155 @@
+package server
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"github.com/foundry-agents/foundry/actors/checkout"
+	"github.com/foundry-agents/foundry/actors/githubdata"
+	"github.com/foundry-agents/foundry/actors/history"
+	"github.com/foundry-agents/foundry/actors/kernel"
+	"github.com/foundry-agents/foundry/actors/message"
+	"github.com/foundry-agents/foundry/actors/organization"
+	"github.com/foundry-agents/foundry/actors/pullrequest"
+	"github.com/foundry-agents/foundry/actors/repository"
+	sandboxactor "github.com/foundry-agents/foundry/actors/sandbox"
+	"github.com/foundry-agents/foundry/actors/session"
+	"github.com/foundry-agents/foundry/actors/task"
+	"github.com/foundry-agents/foundry/actors/user"
+	"github.com/foundry-agents/foundry/contracts"
+	"github.com/foundry-agents/foundry/integrations/github"
+	"github.com/foundry-agents/foundry/integrations/model"
+	"github.com/foundry-agents/foundry/integrations/sandbox/local"
+	"github.com/foundry-agents/foundry/internal/access"
+	"github.com/foundry-agents/foundry/internal/api"
+	"github.com/foundry-agents/foundry/internal/gateway"
+	"github.com/foundry-agents/foundry/internal/hub"
+	"github.com/foundry-agents/foundry/internal/sandbox"
+	"github.com/foundry-agents/foundry/internal/secret"
+)
+
+// ownerID is the user whose token is in the data folder.
+const ownerID contracts.UserID = "user_owner"
+
+// node is the running parts of one server.
+type node struct {
+	Options
+	db        *pgxpool.Pool
+	key       *secret.Key
+	github    *github.Client
+	models    *model.Router
+	hub       *hub.Hub
+	kernel    *kernel.Kernel
+	local     *local.Driver
+	sandboxes *sandbox.Pool
+}
+
+func startNode(options Options, db *pgxpool.Pool) (*node, error) {
+	settings, log := options.Config, options.Log
+	n := &node{Options: options, db: db, hub: hub.New(db, log)}
+	key, err := n.secretKey()
+	if err != nil {
+		return nil, err
+	}
+	n.key = &key
+	if n.github, err = github.New(github.Config{URL: settings.GitHub.URL, Token: settings.GitHub.Token}); err != nil {
+		return nil, err
+	}
+	routes, err := model.ParseRoutes(settings.Model)
+	if err != nil {
+		return nil, err
+	}
+	if len(routes) == 0 {
+		routes = model.DefaultRoutes(options.Models)
+	}
+	n.models = model.NewRouter(options.Models, routes)
+	n.kernel = kernel.New(kernel.Config{DB: db, Publisher: n.hub, Log: log})
+
+	n.local = local.New(local.Config{
+		Home: string(settings.Home), Guest: options.Guest, Mounts: settings.SandboxProviders.Local.Mounts,
+		Path: slices.Concat(settings.SandboxProviders.Local.Path, filepath.SplitList(os.Getenv("PATH"))),
+	})
+	n.sandboxes = sandbox.NewPool(sandbox.Config{
+		Drivers: map[contracts.SandboxProviderID]sandbox.Driver{contracts.SandboxProviderLocal: n.local},
+		Admit: func(ctx context.Context, id contracts.SandboxID) (sandbox.Admission, error) {
+			return kernel.Ask(ctx, n.kernel, kernel.Origin{}, message.AdmitLink{SandboxID: id})
+		},
+		Gateway:   gateway.New(gatewayPolicy{db: db, github: n.github}, log).Handler,
+		Redirects: map[string]string{n.github.URL() + "/": gateway.GitPrefix},
+		Log:       log,
+	})
+
+	name := func(ctx context.Context, id contracts.RepositoryID) (github.Name, error) {
+		return repository.Name(ctx, db, id)
+	}
+	n.kernel.Start(
+		user.New(),
+		organization.New(),
+		history.New(),
+		githubdata.New(githubdata.Deps{DB: db, GitHub: n.github, Poll: settings.GitHub.Poll}),
+		repository.New(),
+		task.New(),
+		session.New(session.Deps{Kernel: n.kernel, Models: n.models, Sandboxes: n.sandboxes}),
+		sandboxactor.New(n.sandboxes),
+		checkout.New(checkout.Deps{DB: db, GitHub: n.github, Sandboxes: n.sandboxes, Name: name}),
+		pullrequest.New(pullrequest.Deps{DB: db, GitHub: n.github, Models: n.models, Sandboxes: n.sandboxes, Name: name, Log: log}),
+	)
+	return n, nil
+}
+
+// stop ends the jobs before their links, so that none takes the shutdown for a failure.
+func (n *node) stop() {
+	n.kernel.Stop()
+	n.sandboxes.Close()
+	n.hub.Close()
+}
+
+func (n *node) secretKey() (secret.Key, error) {
+	if n.Config.SecretKey != "" {
+		return secret.ParseKey(n.Config.SecretKey)
+	}
+	return n.Config.Home.SecretKey()
+}
+
+// ensureOwner makes the token in the data folder the owner's. Deleting that file and restarting replaces it.
+func (n *node) ensureOwner(ctx context.Context) error {
+	token, err := n.Config.Home.OwnerToken(access.NewToken)
+	if err != nil {
+		return err
+	}
+	ctx, cancel := context.WithTimeout(ctx, time.Minute)
+	defer cancel()
+	command := message.EnsureOwner{UserID: ownerID, Label: "FOUNDRY_HOME", Hash: access.Hash(token)}
+	if err := n.kernel.Tell(ctx, kernel.Origin{}, command); err != nil {
+		return fmt.Errorf("store the owner's token: %w", err)
+	}
+	return nil
+}
+
+func (n *node) handler() http.Handler {
+	return api.New(api.Deps{
+		DB: n.db, Kernel: n.kernel, Hub: n.hub, GitHub: n.github, Models: n.models, Sandboxes: n.sandboxes,
+		Key: *n.key, Status: n.status, Log: n.Log,
+	})
+}
+
+func (n *node) status(ctx context.Context) contracts.Status {
+	status := contracts.Status{Version: n.Version, Problems: append([]string{}, n.Config.Warnings...)}
+	for _, err := range []error{n.github.Check(), n.models.Check(nil), n.local.Check(ctx)} {
+		if err != nil {
+			status.Problems = append(status.Problems, err.Error())
+		}
+	}
+	if count, err := n.kernel.SetAside(ctx); err == nil && count > 0 {
+		status.Problems = append(status.Problems, fmt.Sprintf(
+			"%d internal commands failed and were set aside; the log and the column outbox.failure say why", count))
+	}
+	return status
+}

@@ -1,0 +1,121 @@
+// Package server assembles Foundry: the database, the actors, the sandboxes,
+// the hub and the API.
+//
+// It starts without a GitHub token, a model key or a working sandbox, and says
+// what is missing. Stopping it leaves sandboxes and their commands running, and
+// the next start carries on with them.
+package server
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/http"
+	"time"
+
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"github.com/foundry-agents/foundry/contracts"
+	"github.com/foundry-agents/foundry/integrations/model"
+	"github.com/foundry-agents/foundry/integrations/postgres"
+	"github.com/foundry-agents/foundry/internal/config"
+	"github.com/foundry-agents/foundry/migrations"
+)
+
+// drainTimeout is how long requests in flight have when the server stops.
+const drainTimeout = 3 * time.Second
+
+// Options is what a server is made from.
+type Options struct {
+	Config config.Config
+	// Models are the providers that have been configured, by name.
+	Models map[string]model.Provider
+	// Guest is the path of foundry-guest.
+	Guest   string
+	Version string
+	Log     *slog.Logger
+	// Ready is called once, when requests are being served.
+	Ready func(url string, status contracts.Status)
+}
+
+// Run serves until ctx ends.
+func Run(ctx context.Context, options Options) (err error) {
+	settings := options.Config
+	unlock, err := settings.Home.Lock()
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, unlock()) }()
+
+	// A port that is taken should be found before anything slow is started.
+	listener, err := net.Listen("tcp", settings.Listen)
+	if err != nil {
+		return fmt.Errorf("%w; choose another address with FOUNDRY_LISTEN or --listen", err)
+	}
+	defer listener.Close()
+
+	databaseURL := settings.DatabaseURL
+	if databaseURL == "" {
+		own, startErr := postgres.Start(ctx, settings.Home.Path("postgres"), options.Log)
+		if startErr != nil {
+			return startErr
+		}
+		defer func() { err = errors.Join(err, own.Stop()) }()
+		databaseURL = own.URL()
+	}
+	db, err := postgres.Open(ctx, databaseURL)
+	if err != nil {
+		return err
+	}
+	defer db.Close()
+	if err := postgres.Migrate(ctx, db, migrations.Files); err != nil {
+		return err
+	}
+	return serve(ctx, options, db, listener)
+}
+
+func serve(ctx context.Context, options Options, db *pgxpool.Pool, listener net.Listener) (err error) {
+	n, err := startNode(options, db)
+	if err != nil {
+		return err
+	}
+	defer n.stop()
+	if err := n.ensureOwner(ctx); err != nil {
+		return err
+	}
+	home, url := options.Config.Home, urlOf(listener)
+	if err := home.Announce(url); err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, home.Withdraw()) }()
+
+	web := &http.Server{
+		Handler: n.handler(), ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute,
+		ErrorLog: slog.NewLogLogger(options.Log.Handler(), slog.LevelWarn),
+	}
+	failed := make(chan error, 1)
+	go func() { failed <- web.Serve(listener) }()
+	options.Ready(url, n.status(ctx))
+	select {
+	case err = <-failed:
+	case <-ctx.Done():
+	}
+
+	drain, cancel := context.WithTimeout(context.WithoutCancel(ctx), drainTimeout)
+	defer cancel()
+	if web.Shutdown(drain) != nil {
+		_ = web.Close()
+	}
+	return err
+}
+
+// urlOf returns the address at which this machine reaches a listener.
+func urlOf(listener net.Listener) string {
+	host, port, _ := net.SplitHostPort(listener.Addr().String())
+	if net.ParseIP(host).IsUnspecified() {
+		host = "127.0.0.1"
+	}
+	return "http://" + net.JoinHostPort(host, port)
+}
