@@ -1,0 +1,105 @@
+// Package sandboxtest gives tests real sandboxes: bubblewrap, with the guest
+// built from this checkout. Nothing that it makes outlasts the test.
+package sandboxtest
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/foundry-agents/foundry/integrations/sandbox/local"
+)
+
+const guestPackage = "github.com/foundry-agents/foundry/cmd/foundry-guest"
+
+// Guest returns the path of a static foundry-guest, in a folder of the test.
+// The program is built once for each process.
+func Guest(t testing.TB) string {
+	t.Helper()
+	program, err := guestProgram()
+	if err != nil {
+		t.Fatalf("build the guest: %v", err)
+	}
+	path := filepath.Join(t.TempDir(), "foundry-guest")
+	must(t, os.WriteFile(path, program, 0o755))
+	return path
+}
+
+// guestProgram keeps the program in memory, since no test is known to be the last.
+var guestProgram = sync.OnceValues(func() ([]byte, error) {
+	sources, err := runGo("list", "-deps", "-f", "{{if and .Module .Module.Main}}{{.Dir}}{{end}}", guestPackage)
+	if err != nil {
+		return nil, err
+	}
+	// `go test` reuses a result until something that the test has opened changes.
+	for dir := range strings.Lines(sources) {
+		if _, err := os.ReadDir(strings.TrimSuffix(dir, "\n")); err != nil {
+			return nil, err
+		}
+	}
+	dir, err := os.MkdirTemp("", "foundry-guest-")
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = os.RemoveAll(dir) }()
+	path := filepath.Join(dir, "foundry-guest")
+	if _, err := runGo("build", "-trimpath", "-buildvcs=false", "-ldflags=-s -w", "-o", path, guestPackage); err != nil {
+		return nil, err
+	}
+	return os.ReadFile(path)
+})
+
+func runGo(args ...string) (string, error) {
+	var stderr strings.Builder
+	cmd := exec.Command("go", args...)
+	cmd.Env, cmd.Stderr = append(cmd.Environ(), "CGO_ENABLED=0"), &stderr
+	output, err := cmd.Output()
+	if err != nil {
+		return "", fmt.Errorf("go %s: %w\n%s", args[0], err, &stderr)
+	}
+	return string(output), nil
+}
+
+// Home returns an empty data folder that the sandboxes' user can enter. When
+// the test ends, its sandboxes are destroyed and it is removed.
+func Home(t testing.TB) string {
+	t.Helper()
+	home := publicDir(t, 0o711)
+	t.Cleanup(func() {
+		if err := local.DestroyAll(context.WithoutCancel(t.Context()), home); err != nil {
+			t.Errorf("destroy the sandboxes in %s: %v", home, err)
+		}
+	})
+	return home
+}
+
+// Mount returns an empty folder that sandboxes can read if it is among their mounts.
+func Mount(t testing.TB) string {
+	t.Helper()
+	return publicDir(t, 0o755)
+}
+
+func publicDir(t testing.TB, mode os.FileMode) string {
+	t.Helper()
+	dir, err := os.MkdirTemp("", "foundry-test-") //nolint:usetesting // Only its owner can enter the parent of t.TempDir.
+	must(t, err)
+	t.Cleanup(func() {
+		if err := os.RemoveAll(dir); err != nil {
+			t.Error(err)
+		}
+	})
+	must(t, os.Chmod(dir, mode))
+	return dir
+}
+
+func must(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
