@@ -25,6 +25,7 @@ func (c *cli) serveCommand() *cobra.Command {
 					URL string `json:"url"`
 					contracts.Status
 				}{url, status})
+				return
 			}
 			c.notef("Foundry %s is at %s, with its data in %s.", status.Version, url, settings.Home)
 			for _, problem := range status.Problems {
