@@ -9,6 +9,13 @@ import (
 // which may be done more than once. A request whose client leaves has no effect.
 func (s *Server) StallGit() (release func()) { return s.gitGate.shut() }
 
+// GitHeld returns a channel that is closed once the present [Server.StallGit] holds a request.
+func (s *Server) GitHeld() <-chan struct{} {
+	s.gitGate.mu.Lock()
+	defer s.gitGate.mu.Unlock()
+	return s.gitGate.reached.Done()
+}
+
 // StallAPI does to REST requests what [Server.StallGit] does to git's.
 func (s *Server) StallAPI() (release func()) { return s.apiGate.shut() }
 
@@ -31,6 +38,8 @@ type gate struct {
 	mu      sync.Mutex
 	holders int
 	opened  chan struct{}
+	reached context.Context
+	reach   context.CancelFunc
 }
 
 func (g *gate) shut() (release func()) {
@@ -38,6 +47,7 @@ func (g *gate) shut() (release func()) {
 	defer g.mu.Unlock()
 	if g.holders++; g.holders == 1 {
 		g.opened = make(chan struct{})
+		g.reached, g.reach = context.WithCancel(context.Background())
 	}
 	return sync.OnceFunc(func() {
 		g.mu.Lock()
@@ -51,9 +61,10 @@ func (g *gate) shut() (release func()) {
 // pass waits for the gate to open, and reports false if ctx ends first.
 func (g *gate) pass(ctx context.Context) bool {
 	g.mu.Lock()
-	opened := g.opened
+	opened, reach := g.opened, g.reach
 	g.mu.Unlock()
 	if opened != nil {
+		reach()
 		select {
 		case <-opened:
 		case <-ctx.Done():

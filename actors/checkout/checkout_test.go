@@ -1,0 +1,62 @@
+package checkout
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/foundry-agents/foundry/actors/kernel"
+	"github.com/foundry-agents/foundry/actors/message"
+)
+
+func wantLine(t *testing.T, s *state, want string) {
+	t.Helper()
+	var names []string
+	for _, o := range s.line {
+		names = append(names, o.name())
+	}
+	if got := strings.Join(names, " "); got != want {
+		t.Fatalf("the line is %q, want %q", got, want)
+	}
+}
+
+func TestCapturesThatWaitBecomeOne(t *testing.T) {
+	s, step := &state{}, &kernel.Step{}
+	for request := range 4 {
+		s.capture(step, message.CaptureChanges{Request: request + 1})
+	}
+	wantLine(t, s, "capture-1 capture-4")
+	s.ended(step, message.OperationEnded{Operation: "capture-1"})
+	s.ended(step, message.OperationEnded{Operation: "capture-4"})
+	if last := step.Sends[len(step.Sends)-1].Command; last != (message.ChangesCaptured{Request: 4}) {
+		t.Errorf("the last answer is %+v", last)
+	}
+}
+
+func TestAPushIsAllowedOnlyBetweenItsCommitAndItsEnd(t *testing.T) {
+	for _, failure := range []string{"", "refused"} {
+		s, step := &state{}, &kernel.Step{}
+		s.deliver(step, message.DeliverCommits{})
+		s.capture(step, message.CaptureChanges{})
+		committed := message.OperationEnded{Operation: "commit-1", RemoteTip: "old", Commit: "new"}
+		s.ended(step, committed)
+		// The same report again is not taken for that of the push.
+		s.ended(step, committed)
+		if wantLine(t, s, "push-1 capture-2"); s.PushOld != "old" || s.PushNew != "new" {
+			t.Errorf("the recorded push is from %q to %q", s.PushOld, s.PushNew)
+		}
+		s.ended(step, message.OperationEnded{Operation: "push-1", Error: failure})
+		if s.PushNew != "" || (s.Published == "new") != (failure == "") {
+			t.Errorf("after the failure %q, %q may be pushed and %q is published", failure, s.PushNew, s.Published)
+		}
+	}
+}
+
+func TestNoBlobIsSweptWhileOneMayBeOnItsWay(t *testing.T) {
+	s, busy, quiet := &state{}, &kernel.Step{}, &kernel.Step{}
+	s.sweep(quiet, message.SweepBlobs{})
+	s.capture(busy, message.CaptureChanges{})
+	s.sweep(busy, message.SweepBlobs{})
+	if len(quiet.Writes) != 1 || len(busy.Writes) != 0 || busy.Sends[0].Timer == "" {
+		t.Errorf("when quiet: %+v; when busy: %+v", quiet, busy)
+	}
+}
