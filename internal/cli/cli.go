@@ -90,6 +90,8 @@ func (c *cli) root() *cobra.Command {
 	root.SilenceErrors, root.SilenceUsage = true, true
 	root.PersistentFlags().BoolVar(&c.json, "json", false, "print the result as JSON")
 	root.PersistentFlags().StringVar(&c.home, "home", "", "the data folder, in place of FOUNDRY_HOME")
+	// A noun's own usage line already says this.
+	root.SetUsageTemplate(strings.Replace(root.UsageTemplate(), "\n  {{.CommandPath}} [command]{{end}}", "{{end}}", 1))
 	root.SetOut(c.Stdout)
 	root.SetErr(c.Stderr)
 	return root
