@@ -34,7 +34,7 @@ type activation struct {
 	jobs     map[string]*child
 	idle     *time.Timer
 	lastUsed time.Time
-	retired  bool
+	stopped  bool
 }
 
 // idleCheck is the message of the activation's own idle timer. The library's
@@ -49,30 +49,25 @@ func (a *activation) Receive(c actor.Context) {
 		root, self := c.ActorSystem().Root, c.Self()
 		a.idle = time.AfterFunc(a.kernel.IdleAfter, func() { root.Send(self, idleCheck{}) })
 	case *wrapperspb.BytesValue:
-		a.receive(c, message.GetValue())
+		// From the stop on, the mailbox answers; see [doorman].
+		if !a.stopped {
+			a.receive(c, message.GetValue())
+		}
 	case idleCheck:
 		if len(a.jobs) == 0 && time.Since(a.lastUsed) >= a.kernel.IdleAfter {
-			a.retire(c)
+			c.Stop(c.Self())
 		} else if a.kernel.ctx.Err() == nil {
 			a.idle.Reset(a.kernel.IdleAfter)
 		}
+	case *actor.Stopping:
+		a.stopped = true
+		a.idle.Stop()
+		a.runJobs(c, nil)
 	}
-}
-
-// retire ends the activation once its mailbox has told the senders in it to try again.
-func (a *activation) retire(c actor.Context) {
-	a.retired, a.state = true, nil
-	a.idle.Stop()
-	a.runJobs(c, nil)
-	c.Poison(c.Self())
 }
 
 // receive always answers, since the library resends in a tight loop to a nil answer.
 func (a *activation) receive(c actor.Context, data []byte) {
-	if a.retired {
-		c.Respond(pack(answer{Retry: "the activation is ending"}))
-		return
-	}
 	a.lastUsed = time.Now()
 	command, err := unpack[envelope](data)
 	var done outcome
@@ -115,6 +110,10 @@ func (a *activation) handle(c actor.Context, command envelope) (_ outcome, err e
 		}
 		a.runJobs(c, a.state.owed())
 	case command.Name == wakeCommand:
+		// A stale activation knows nothing of the work for which it is woken.
+		if err := a.checkFence(ctx); err != nil {
+			return outcome{}, err
+		}
 		if err := a.kernel.resend(ctx, a.address); err != nil {
 			return outcome{}, err
 		}
@@ -156,6 +155,18 @@ func (a *activation) activate(ctx context.Context) error {
 	return err
 }
 
+// checkFence stands in for a commit's guard when there is nothing to commit.
+func (a *activation) checkFence(ctx context.Context) error {
+	var fence int64
+	if err := a.kernel.DB.QueryRow(ctx, `SELECT fence FROM actors WHERE address = $1`, a.address).Scan(&fence); err != nil {
+		return fmt.Errorf("check the fence: %w", err)
+	}
+	if fence != a.fence {
+		return errFenced
+	}
+	return nil
+}
+
 // explain turns an error into an answer, and drops state that it may have spoiled.
 func (a *activation) explain(c actor.Context, command envelope, err error) answer {
 	if errors.Is(err, errNotCreated) {
@@ -167,8 +178,11 @@ func (a *activation) explain(c actor.Context, command envelope, err error) answe
 	}
 	switch {
 	case errors.Is(err, errFenced):
-		a.retire(c)
-	case errors.Is(err, errDuplicate), errors.Is(err, errOutcomeUnknown), postgres.IsOutage(err):
+		c.Stop(c.Self())
+	case errors.Is(err, errOutcomeUnknown):
+		// If the step was saved, its events and jobs must follow even though no caller tries again.
+		a.kernel.spawn(func() { a.kernel.wake(a.kernel.ctx, a.address) })
+	case errors.Is(err, errDuplicate), postgres.IsOutage(err):
 	case errors.Is(err, context.Canceled), errors.Is(err, context.DeadlineExceeded):
 	default:
 		a.kernel.Log.Error("a command failed", "actor", a.address, "command", command.Name, "error", err)

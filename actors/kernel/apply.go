@@ -16,12 +16,13 @@ func (a *activation) apply(ctx context.Context, c actor.Context, command envelop
 	// The database keeps microseconds, and an event must read the same from the log as it did live.
 	step := &Step{Now: time.Now().UTC().Truncate(time.Microsecond), By: command.By, Seed: rand.Text()}
 	reply, err := a.state.decide(ctx, a.kernel.DB, step, command)
-	if err != nil {
-		return outcome{}, err
-	}
 	// A letter is always deleted, and a caller's own id always gets a receipt.
-	if step.empty() && command.First && command.ID != "" {
-		return outcome{reply: reply}, nil
+	if err != nil || (step.empty() && command.First && command.ID != "") {
+		// A "no" or a "nothing to do" from stale state would lose the command.
+		if err := a.checkFence(ctx); err != nil {
+			return outcome{}, err
+		}
+		return outcome{reply: reply}, err
 	}
 
 	jobs := a.state.owed()

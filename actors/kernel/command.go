@@ -45,7 +45,7 @@ type Request[R any] interface {
 // Returns declares the type of a command's answer.
 type Returns[R any] struct{}
 
-func (Returns[R]) answer(R) {}
+func (Returns[R]) answer(R) {} //nolint:unused // It is never called: it ties a command to R for the type checker.
 
 // envelope is a command as it is stored in the outbox and sent to a mailbox.
 type envelope struct {

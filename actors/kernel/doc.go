@@ -15,7 +15,8 @@
 // # Once, and in order
 //
 // Each activation raises its actor's fence, and each commit checks it, so an
-// activation that has been replaced cannot write.
+// activation that has been replaced cannot write. It cannot refuse a command or
+// find nothing to do either, since the fence is checked for those answers too.
 //
 // A command from [Ask] has an id. Its answer is saved with its effects, and a
 // retry gets that answer. A command from [Step.Send] is a row of the outbox

@@ -24,9 +24,9 @@ type Job struct {
 	Timeout time.Duration
 	// Run does the work and returns the report that settles the debt.
 	Run func(ctx context.Context) (Command, error)
-	// Failed returns the report for an error or panic of Run, from a cause that
-	// is fit to store and show. After a database outage or [ErrStartOver], Run
-	// is repeated instead.
+	// Failed returns the report for an error, panic or time-out of Run, from a
+	// cause that is fit to store and show. After a database outage or
+	// [ErrStartOver], Run is repeated instead.
 	Failed func(cause string) Command
 }
 
@@ -100,8 +100,9 @@ func (w *worker) receive(c actor.Context) {
 
 // work runs the job and delivers its report. Handling the report cancels the
 // worker, so the returned cause matters only if the debt was not settled.
-func (w *worker) work() error {
-	report, err := w.run()
+func (w *worker) work() (err error) {
+	defer w.survive(&err)
+	report, err := w.runInTime()
 	switch {
 	case w.ctx.Err() != nil:
 		return w.ctx.Err()
@@ -121,24 +122,42 @@ func (w *worker) work() error {
 	return errors.New("its report left it owed")
 }
 
-func (w *worker) run() (_ Command, err error) {
-	defer func() {
-		if reason := recover(); reason != nil {
-			w.kernel.Log.Error("a job panicked", "actor", w.parent, "job", w.job.Name, "panic", reason, "stack", string(debug.Stack()))
-			err = fmt.Errorf("a fault in Foundry ended %s; the server's log has the details", w.job.Name)
-		}
-	}()
-	if err := w.ctx.Err(); err != nil {
-		return nil, err
-	}
+// runInTime tells a job that was too slow from one that waited for a database
+// that is down. Their errors cannot: a deadline that passes during a query or
+// a command looks like an outage.
+func (w *worker) runInTime() (Command, error) {
 	if w.job.Timeout == 0 {
-		return w.job.Run(w.ctx)
+		return w.run(w.ctx)
 	}
 	ctx, cancel := context.WithTimeout(w.ctx, w.job.Timeout)
 	defer cancel()
-	report, err := w.job.Run(ctx)
-	if errors.Is(err, context.DeadlineExceeded) && ctx.Err() != nil {
-		err = fmt.Errorf("it took longer than %s: %w", w.job.Timeout, err)
+	report, err := w.run(ctx)
+	if err == nil || !errors.Is(ctx.Err(), context.DeadlineExceeded) {
+		return report, err
+	}
+	pingCtx, cancel := context.WithTimeout(w.ctx, databaseTimeout)
+	defer cancel()
+	if outage := w.kernel.DB.Ping(pingCtx); outage != nil {
+		return nil, fmt.Errorf("%w: %w", ErrStartOver, outage)
+	}
+	return nil, fmt.Errorf("it took longer than %s: %s", w.job.Timeout, err.Error())
+}
+
+func (w *worker) run(ctx context.Context) (report Command, err error) {
+	defer w.survive(&err)
+	if err := w.ctx.Err(); err != nil {
+		return nil, err
+	}
+	if report, err = w.job.Run(ctx); report == nil && err == nil {
+		err = fmt.Errorf("%s ended without a report", w.job.Name)
 	}
 	return report, err
+}
+
+// survive, when deferred, turns a panic into an error that is fit to show.
+func (w *worker) survive(err *error) {
+	if reason := recover(); reason != nil {
+		w.kernel.Log.Error("a job panicked", "actor", w.parent, "job", w.job.Name, "panic", reason, "stack", string(debug.Stack()))
+		*err = fmt.Errorf("a fault in Foundry ended %s; the server's log has the details", w.job.Name)
+	}
 }

@@ -45,6 +45,7 @@ type Kernel struct {
 	deliveries chan struct{}
 	commits    chan *unit
 	outbox     outbox
+	settleFor  time.Duration
 
 	mu      sync.Mutex // orders the start of goroutines with Stop
 	running sync.WaitGroup
@@ -61,6 +62,7 @@ func New(config Config) *Kernel {
 		deliveries: make(chan struct{}, maxDeliveries),
 		commits:    make(chan *unit),
 		outbox:     outbox{lanes: map[laneKey]*lane{}, held: map[letterKey]*letter{}},
+		settleFor:  settleTimeout,
 	}
 	k.ctx, k.cancel = context.WithCancel(context.Background())
 	return k
@@ -72,6 +74,7 @@ func (k *Kernel) Start(actors ...Actor) {
 	for i, definition := range actors {
 		props := actor.PropsFromProducer(
 			func() actor.Actor { return &activation{kernel: k, definition: definition} },
+			actor.WithMailbox(k.newMailbox),
 			actor.WithSupervisor(actor.NewExponentialBackoffStrategy(time.Minute, 250*time.Millisecond)),
 		)
 		kinds[i] = cluster.NewKind(string(definition.kind()), props)
@@ -81,8 +84,8 @@ func (k *Kernel) Start(actors ...Actor) {
 	k.spawn(k.sweepLoop)
 }
 
-// Stop cancels the jobs and waits for them. Whatever is unfinished is in the
-// database, and goes on after the next start.
+// Stop cancels the jobs and the commands in hand, and waits for them. Whatever
+// is unfinished is in the database, and goes on after the next start.
 func (k *Kernel) Stop() {
 	k.mu.Lock()
 	k.cancel()
@@ -90,11 +93,13 @@ func (k *Kernel) Stop() {
 	k.running.Wait()
 }
 
-// spawn runs f in a goroutine that Stop waits for. It does nothing after Stop.
-func (k *Kernel) spawn(f func()) {
+// spawn runs f in a goroutine that Stop waits for. After Stop it does nothing, and returns false.
+func (k *Kernel) spawn(f func()) bool {
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	if k.ctx.Err() == nil {
-		k.running.Go(f)
+	if k.ctx.Err() != nil {
+		return false
 	}
+	k.running.Go(f)
+	return true
 }

@@ -146,7 +146,7 @@ func (k *Kernel) resend(ctx context.Context, sender Address) error {
 }
 
 func (k *Kernel) awaitDelivery(letters []*letter) {
-	ctx, cancel := context.WithTimeout(k.ctx, settleTimeout)
+	ctx, cancel := context.WithTimeout(k.ctx, k.settleFor)
 	defer cancel()
 	for _, l := range letters {
 		select {

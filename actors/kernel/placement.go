@@ -1,9 +1,9 @@
 package kernel
 
 import (
-	"errors"
 	"log/slog"
 	"sync"
+	"time"
 
 	"github.com/asynkron/protoactor-go/actor"
 	"github.com/asynkron/protoactor-go/cluster"
@@ -14,25 +14,38 @@ import (
 func singleNode(kinds []*cluster.Kind) *cluster.Cluster {
 	// The library logs whole messages, which hold what users wrote, and reports
 	// as errors the retries that are routine here. The kernel logs for it.
-	system := actor.NewActorSystem(actor.WithLoggerFactory(func(*actor.ActorSystem) *slog.Logger {
-		return slog.New(slog.DiscardHandler)
-	}))
-	lookup := &localLookup{}
+	system := actor.NewActorSystem(
+		actor.WithLoggerFactory(func(*actor.ActorSystem) *slog.Logger { return slog.New(slog.DiscardHandler) }),
+		// The log's throttle keeps a goroutine for this long, which Stop cannot end.
+		actor.WithDeadLetterThrottleInterval(time.Millisecond),
+	)
+	lookup := &localLookup{active: map[string]*actor.PID{}}
 	c := cluster.New(system, cluster.Configure("foundry", nil, lookup, nil, cluster.WithKinds(kinds...)))
 	c.IdentityLookup = lookup
 	lookup.Setup(c, nil, false)
 	return c
 }
 
-// localLookup places every actor on this node. The process registry, which
-// holds each name once, is its table of activations.
+// localLookup places every actor on this node.
+//
+// Each activation has a process name of its own. The library registers a name
+// before its mailbox is ready, so if names were reused, a late message for one
+// activation could reach the next too early and crash its sender.
 type localLookup struct {
 	cluster *cluster.Cluster
-	// mu keeps a name from being seen before its mailbox is ready.
-	mu sync.Mutex
+
+	mu     sync.Mutex
+	active map[string]*actor.PID
 }
 
-func (l *localLookup) Setup(c *cluster.Cluster, _ []string, _ bool) { l.cluster = c }
+func (l *localLookup) Setup(c *cluster.Cluster, _ []string, _ bool) {
+	l.cluster = c
+	c.ActorSystem.EventStream.Subscribe(func(event any) {
+		if ended, ok := event.(*cluster.ActivationTerminating); ok {
+			l.RemovePid(ended.ClusterIdentity, ended.Pid)
+		}
+	})
+}
 
 func (l *localLookup) Get(identity *cluster.ClusterIdentity) *actor.PID {
 	kind, ok := l.cluster.Config.Kinds[identity.Kind]
@@ -41,13 +54,19 @@ func (l *localLookup) Get(identity *cluster.ClusterIdentity) *actor.PID {
 	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	pid, err := l.cluster.ActorSystem.Root.SpawnNamed(cluster.WithClusterIdentity(kind.Props, identity), identity.AsKey())
-	if err != nil && !errors.Is(err, actor.ErrNameExists) {
-		return nil
+	key := identity.AsKey()
+	if l.active[key] == nil {
+		l.active[key] = l.cluster.ActorSystem.Root.SpawnPrefix(cluster.WithClusterIdentity(kind.Props, identity), key)
 	}
-	return pid
+	return l.active[key]
 }
 
-func (*localLookup) RemovePid(*cluster.ClusterIdentity, *actor.PID) {}
+func (l *localLookup) RemovePid(identity *cluster.ClusterIdentity, pid *actor.PID) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if key := identity.AsKey(); l.active[key] == pid {
+		delete(l.active, key)
+	}
+}
 
 func (*localLookup) Shutdown() {}

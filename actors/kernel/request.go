@@ -15,8 +15,10 @@ import (
 	"github.com/foundry-agents/foundry/contracts"
 )
 
-// attemptTimeout is how long one delivery may go unanswered before it is repeated.
-const attemptTimeout = 5 * time.Second
+// attemptTimeout is how long one delivery may go unanswered before it is
+// repeated. It outlasts a command's reads and its commit: copies of a command
+// that is only slow would fill the mailbox faster than it empties.
+const attemptTimeout = 3 * databaseTimeout
 
 // ErrUnavailable means that a command got no answer in time. It may have taken
 // effect; sending it again with the same id is safe.
@@ -87,16 +89,31 @@ func (k *Kernel) deliver(ctx context.Context, slots chan struct{}, command envel
 	}
 }
 
+// attempt sends a command once. The command keeps its slot until the mailbox
+// has answered, even if the caller has left by then.
 func (k *Kernel) attempt(ctx context.Context, slots chan struct{}, command envelope) answer {
 	if err := ctx.Err(); err != nil {
 		return answer{Retry: err.Error()}
 	}
 	select {
 	case slots <- struct{}{}:
-		defer func() { <-slots }()
 	case <-ctx.Done():
 		return answer{Retry: "too many commands are in flight"}
 	}
+	answered := make(chan answer, 1)
+	if !k.spawn(func() { answered <- k.request(command); <-slots }) {
+		<-slots
+		return answer{Retry: "the kernel has stopped"}
+	}
+	select {
+	case said := <-answered:
+		return said
+	case <-ctx.Done():
+		return answer{Retry: ctx.Err().Error()}
+	}
+}
+
+func (k *Kernel) request(command envelope) answer {
 	kind, id := command.To.split()
 	if _, ok := k.cluster.Config.Kinds[kind]; !ok {
 		return answer{Fault: "no actor is of this kind"}

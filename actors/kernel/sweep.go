@@ -20,6 +20,8 @@ const (
 	// concurrentWakes keeps recovery from crowding out people's requests.
 	concurrentWakes = 4
 	wakePage        = 500
+	// wakeTimeout keeps one actor from holding up a sweep.
+	wakeTimeout = 5 * time.Second
 )
 
 func (k *Kernel) sweepLoop() {
@@ -61,10 +63,9 @@ func (k *Kernel) wakeAll(query string, args ...any) error {
 		wakes.SetLimit(concurrentWakes)
 		for _, address := range page {
 			wakes.Go(func() error {
-				ctx, cancel := context.WithTimeout(k.ctx, attemptTimeout)
+				ctx, cancel := context.WithTimeout(k.ctx, wakeTimeout)
 				defer cancel()
-				// An actor that cannot wake has logged why, and the next sweep tries again.
-				_, _ = k.deliver(ctx, k.deliveries, envelope{To: address, Name: wakeCommand})
+				k.wake(ctx, address)
 				return nil
 			})
 		}
@@ -73,4 +74,9 @@ func (k *Kernel) wakeAll(query string, args ...any) error {
 		}
 		last = page[len(page)-1]
 	}
+}
+
+func (k *Kernel) wake(ctx context.Context, address Address) {
+	// An actor that cannot wake has logged why, and a later sweep tries again.
+	_, _ = k.deliver(ctx, k.deliveries, envelope{To: address, Name: wakeCommand})
 }
