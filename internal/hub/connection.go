@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"net/http"
+	"strings"
 	"time"
 
 	"nhooyr.io/websocket"
@@ -24,6 +25,8 @@ const (
 	// A peer that takes no frame, or answers no ping, for this long is dropped.
 	peerTimeout = 30 * time.Second
 	pingEvery   = 30 * time.Second
+	// closeGrace is how long a peer has to take the news that the hub is closing.
+	closeGrace = time.Second
 )
 
 // connection is one websocket. One goroutine handles its requests and sends its
@@ -58,12 +61,18 @@ func (h *Hub) Serve(w http.ResponseWriter, r *http.Request, viewer Viewer) {
 		defer h.connections.Done()
 	}
 	h.mu.Unlock()
-	// Closing also ends a write that a stalled peer holds up.
-	defer context.AfterFunc(h.closing, func() { _ = socket.Close(websocket.StatusServiceRestart, "resume later") })()
 
-	c := &connection{hub: h, socket: socket, viewer: viewer, wake: make(chan struct{}, 1), subscriptions: map[contracts.Topic]*subscription{}}
+	// The end of ctx drops the connection without a word, so it comes after the close frame.
 	ctx, cancel := context.WithCancel(context.WithoutCancel(r.Context()))
 	defer cancel()
+	defer context.AfterFunc(h.closing, func() {
+		defer cancel()
+		defer time.AfterFunc(closeGrace, cancel).Stop()
+		_ = socket.Close(websocket.StatusServiceRestart, "resume later")
+	})()
+
+	c := &connection{hub: h, socket: socket, viewer: viewer, wake: make(chan struct{}, 1), subscriptions: map[contracts.Topic]*subscription{}}
+	defer c.unsubscribeAll()
 	requests := make(chan []byte)
 	go func() { defer cancel(); c.read(ctx, requests) }()
 	go func() { defer cancel(); c.ping(ctx) }()
@@ -71,9 +80,6 @@ func (h *Hub) Serve(w http.ResponseWriter, r *http.Request, viewer Viewer) {
 	if err := c.serve(ctx, requests); ctx.Err() == nil {
 		h.log.Debug("a subscriber is told to resume", "error", err)
 		_ = socket.Close(websocket.StatusTryAgainLater, "resume later")
-	}
-	for name := range c.subscriptions {
-		c.unsubscribe(name)
 	}
 }
 
@@ -153,6 +159,9 @@ func (c *connection) subscribe(ctx context.Context, request contracts.Subscripti
 		return contracts.Problemf(contracts.CodeTooLarge, "a connection follows at most %d topics", MaxTopics)
 	case request.After != nil && *request.After < 0:
 		return contracts.Problemf(contracts.CodeInvalid, "after is a seq, and cannot be negative")
+	case strings.ContainsRune(string(name), 0):
+		// The database would fail on it, and that ends the whole connection.
+		return contracts.Problemf(contracts.CodeInvalid, "a topic cannot hold a NUL")
 	}
 	if err := c.viewer.Authorize(ctx, name); err != nil {
 		return err
@@ -182,6 +191,12 @@ func (c *connection) unsubscribe(name contracts.Topic) {
 	if s, ok := c.subscriptions[name]; ok {
 		c.hub.leave(s.topic, c.wake)
 		delete(c.subscriptions, name)
+	}
+}
+
+func (c *connection) unsubscribeAll() {
+	for name := range c.subscriptions {
+		c.unsubscribe(name)
 	}
 }
 

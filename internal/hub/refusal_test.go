@@ -1,0 +1,98 @@
+package hub_test
+
+import (
+	"fmt"
+	"net/http"
+	"strings"
+	"testing"
+
+	"nhooyr.io/websocket"
+
+	"github.com/foundry-agents/foundry/contracts"
+	"github.com/foundry-agents/foundry/internal/hub"
+)
+
+func TestABadRequestEndsNoOtherSubscription(t *testing.T) {
+	t.Parallel()
+	s := newServer(t)
+	c := s.connect(t)
+	c.subscribe(task)
+
+	for i, bad := range []struct {
+		frame string
+		topic contracts.Topic
+		code  contracts.Code
+	}{
+		{``, "", contracts.CodeInvalid},
+		{`subscribe task:a`, "", contracts.CodeInvalid},
+		{`[{"op":"unsubscribe","topic":"task:a"}]`, "", contracts.CodeInvalid},
+		{`{"op":"follow","topic":"task:b"}`, other, contracts.CodeInvalid},
+		{`{"op":"subscribe","topic":"task:b","after":"1"}`, other, contracts.CodeInvalid},
+		{`{"op":"subscribe","topic":"task:b","after":-1}`, other, contracts.CodeInvalid},
+		{`{"op":"subscribe","topic":"task:\u0000"}`, "task:\x00", contracts.CodeInvalid},
+		{`{"op":"subscribe","topic":"task:hidden"}`, hidden, contracts.CodeNotFound},
+		{`{"op":"subscribe","topic":"task:hidden","after":0}`, hidden, contracts.CodeNotFound},
+	} {
+		c.send("%s", bad.frame)
+		c.wantError(bad.topic, bad.code)
+
+		s.publish(t, hidden, 1)
+		s.publish(t, other, 1)
+		s.publish(t, task, 1)
+		c.wantEvents(task, int64(i+1), int64(i+1))
+	}
+	c.sync()
+}
+
+func TestAFailureThatMayPassTellsTheClientToComeBack(t *testing.T) {
+	t.Parallel()
+	c := newServer(t).connect(t)
+
+	c.resume(broken, 0)
+
+	c.wantClose(websocket.StatusTryAgainLater)
+}
+
+func TestAConnectionFollowsABoundedNumberOfTopics(t *testing.T) {
+	t.Parallel()
+	c := newServer(t).connect(t)
+	c.subscribe(task)
+	for i := range hub.MaxTopics - 1 {
+		c.resume(contracts.Topic(fmt.Sprint("task:", i)), 0)
+	}
+
+	c.resume(other, 0)
+	c.wantError(other, contracts.CodeTooLarge)
+
+	c.subscribe(task)
+	c.unsubscribe(task)
+	c.subscribe(other)
+}
+
+func TestARequestHasABoundedSize(t *testing.T) {
+	t.Parallel()
+	c := newServer(t).connect(t)
+
+	c.resume(contracts.Topic(strings.Repeat("x", 5000)), 0)
+
+	c.wantClose(websocket.StatusMessageTooBig)
+}
+
+func TestOnlyTheServersOwnPagesMayConnect(t *testing.T) {
+	t.Parallel()
+	s := newServer(t)
+	for origin, want := range map[string]int{
+		s.url:                       http.StatusSwitchingProtocols,
+		"https://elsewhere.example": http.StatusForbidden,
+		"http://127.0.0.1:1":        http.StatusForbidden,
+	} {
+		//nolint:bodyclose // Dial closes it.
+		socket, response, err := websocket.Dial(t.Context(), s.url, &websocket.DialOptions{HTTPHeader: http.Header{"Origin": {origin}}})
+		if err == nil {
+			socket.CloseNow()
+		}
+		if response == nil || response.StatusCode != want {
+			t.Errorf("from %s: %v, want status %d", origin, err, want)
+		}
+	}
+}
