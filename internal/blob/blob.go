@@ -6,7 +6,6 @@
 package blob
 
 import (
-	"bufio"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -35,30 +34,54 @@ type Owner string
 
 // Put stores what write writes, without holding it in memory.
 func Put(ctx context.Context, db *pgxpool.Pool, task contracts.TaskID, owner Owner, write func(io.Writer) error) (ID, error) {
-	id := ID(rand.Text())
-	position, size := 0, 0
-	chunks := bufio.NewWriterSize(writerFunc(func(data []byte) (int, error) {
-		if size += len(data); size > MaxBytes {
-			return 0, ErrTooLarge
-		}
+	id, position := ID(rand.Text()), 0
+	w := &chunker{store: func(chunk []byte) error {
 		_, err := db.Exec(ctx, `INSERT INTO blob_chunks (task_id, blob_id, position, owner, data) VALUES ($1, $2, $3, $4, $5)`,
-			task, id, position, owner, data)
+			task, id, position, owner, chunk)
+		if err != nil {
+			return fmt.Errorf("store blob %s: %w", id, err)
+		}
 		position++
-		return len(data), err
-	}), chunkBytes)
-	err := write(chunks)
-	if err == nil {
-		err = chunks.Flush()
-	}
-	if err != nil || size == 0 {
+		return nil
+	}}
+	if err := write(w); err != nil {
 		return "", err
+	}
+	if w.flush(); w.err != nil || w.size == 0 {
+		return "", w.err
 	}
 	return id, nil
 }
 
-type writerFunc func([]byte) (int, error)
+// chunker cuts writes of any size into chunks. Its first error stays, so that
+// a writer that overlooks one cannot pass off part of a blob as the whole.
+type chunker struct {
+	store func(chunk []byte) error
+	chunk []byte
+	size  int
+	err   error
+}
 
-func (f writerFunc) Write(data []byte) (int, error) { return f(data) }
+func (c *chunker) Write(data []byte) (n int, _ error) {
+	if c.size += len(data); c.size > MaxBytes && c.err == nil {
+		c.err = ErrTooLarge
+	}
+	for n < len(data) && c.err == nil {
+		take := min(len(data)-n, chunkBytes-len(c.chunk))
+		c.chunk = append(c.chunk, data[n:n+take]...)
+		n += take
+		if len(c.chunk) == chunkBytes {
+			c.flush()
+		}
+	}
+	return n, c.err
+}
+
+func (c *chunker) flush() {
+	if len(c.chunk) > 0 && c.err == nil {
+		c.err, c.chunk = c.store(c.chunk), c.chunk[:0]
+	}
+}
 
 // Reader reads a blob, one chunk at a time.
 type Reader struct {
