@@ -15,7 +15,7 @@ import (
 	"github.com/foundry-agents/foundry/integrations/postgres"
 )
 
-// pageBytes bounds the data of one read. An event that is larger comes alone.
+// pageBytes bounds the data of one read, but for the event that crosses it.
 const pageBytes = 1 << 20
 
 // Publisher hears of events once they are committed.
@@ -66,7 +66,8 @@ func Latest(ctx context.Context, q postgres.Querier, topic contracts.Topic, limi
 	return read(ctx, q, topic, `
 		SELECT seq, type, time, data FROM (
 			SELECT *, sum(length(data)) OVER (ORDER BY seq DESC) - length(data) AS bytes_after
-			FROM events WHERE topic = $1 AND ($4::text[] IS NULL OR type = ANY ($4)) ORDER BY seq DESC LIMIT $2
+			FROM events WHERE topic = $1 AND (coalesce(cardinality($4::text[]), 0) = 0 OR type = ANY ($4))
+			ORDER BY seq DESC LIMIT $2
 		) page WHERE bytes_after < $3 ORDER BY seq`, limit, pageBytes, types)
 }
 

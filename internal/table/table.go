@@ -26,7 +26,8 @@ type Table[Row any] struct {
 var wordBoundary = regexp.MustCompile(`([a-z])([A-Z])`)
 
 // New describes a table. Each exported field of Row, those of embedded structs
-// included, is the column of that name in snake case. Key lists the primary key.
+// included, is the column of that name in snake case, where a word begins at
+// each capital that follows a small letter. Key lists the primary key.
 func New[Row any](name, key string) Table[Row] {
 	t := Table[Row]{name: name}
 	var columns, values, excluded []string
