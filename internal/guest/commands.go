@@ -97,10 +97,9 @@ func follow(w http.ResponseWriter, r *http.Request, f *follower) {
 		f.detach()
 		_ = control.SetWriteDeadline(time.Now())
 	})()
-	frames := json.NewEncoder(w)
 	for {
 		frame, ok := f.next()
-		if !ok || frames.Encode(frame) != nil || frame.Exit != nil || control.Flush() != nil {
+		if !ok || guestapi.WriteFrame(w, frame) != nil || frame.Exit != nil || control.Flush() != nil {
 			return
 		}
 	}

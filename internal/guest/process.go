@@ -15,8 +15,6 @@ import (
 )
 
 const (
-	// killGrace lies between TERM and KILL.
-	killGrace = 2 * time.Second
 	// pipeGrace is how long output is awaited from what a command left running.
 	pipeGrace = 100 * time.Millisecond
 	// pipeCapacity is the most that a pipe can hold.
@@ -42,6 +40,9 @@ func (c *command) execute(config Config, spec guestapi.Spec) {
 }
 
 func (c *command) run(config Config, spec guestapi.Spec) (guestapi.Exit, error) {
+	if c.cancelled.Err() != nil {
+		return guestapi.Exit{Ending: guestapi.Cancelled}, nil
+	}
 	if spec.File != nil {
 		request, err := json.Marshal(spec.File)
 		if err != nil {
@@ -94,17 +95,6 @@ func (c *command) supervise(process *exec.Cmd, timeout time.Duration) guestapi.E
 		exit.Code = 128 + int(status.Signal())
 	}
 	return exit
-}
-
-// terminate ends a process group. Nothing signals that a group has emptied, so it polls.
-func terminate(group int) {
-	_ = syscall.Kill(-group, syscall.SIGTERM)
-	for deadline := time.Now().Add(killGrace); syscall.Kill(-group, 0) == nil; time.Sleep(5 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			_ = syscall.Kill(-group, syscall.SIGKILL)
-			return
-		}
-	}
 }
 
 // pipes connects a process to its command. They are not those of os/exec,

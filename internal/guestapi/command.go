@@ -5,7 +5,7 @@ import (
 	"time"
 )
 
-// The guest's routes. Each takes a [Call], and all but the last answer with lines of [Frame].
+// The guest's routes. Each takes a [Call], and all but the last answer with a series of [Frame].
 const (
 	// RouteRun starts the command unless its id is known, and follows it to its end.
 	RouteRun = "/run"
@@ -17,9 +17,6 @@ const (
 
 // StatusReleased answers a call for a command that has been released.
 const StatusReleased = http.StatusGone
-
-// MaxChunk bounds the data of one frame.
-const MaxChunk = 32 << 10
 
 // Call is a request about one command.
 type Call struct {
@@ -57,15 +54,6 @@ const (
 	Stdout Output = iota
 	Stderr
 )
-
-// Frame is a piece of output or, last of all, the exit.
-type Frame struct {
-	Output Output `json:"output,omitempty"`
-	// Offset is where Data lies in the output. A jump is output that was not kept.
-	Offset int64  `json:"offset,omitempty"`
-	Data   []byte `json:"data,omitempty"`
-	Exit   *Exit  `json:"exit,omitempty"`
-}
 
 // Ending says why a command ended.
 type Ending string

@@ -7,7 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"path"
+	"regexp"
 	"strconv"
 	"strings"
 
@@ -51,27 +51,28 @@ func (s *Sandbox) Snapshot(ctx context.Context, base Base) (snapshot Snapshot, e
 	return snapshot, err
 }
 
-// writeTree stages everything in a copy of the index. The copy keeps the
-// original's time, by which git knows the entries that it cannot trust.
-func (g *git) writeTree(ctx context.Context) (string, error) {
-	l, err := g.sandbox.connect(ctx)
-	if err != nil {
-		return "", err
-	}
-	index := path.Join(l.guest.RuntimeDir, "index-"+rand.Text())
-	// Where there is no index yet the copy fails, and git starts an empty one.
-	if _, err := g.call(ctx, guestapi.Spec{Args: []string{"cp", "-p", ".git/index", index}}); err != nil {
-		return "", err
-	}
-	defer func() { _, _ = g.call(ctx, guestapi.Spec{Args: []string{"rm", "-f", index}}) }()
+// writeTreeScript stages everything in a copy of the index. The copy keeps the
+// original's time, by which git knows the entries that it cannot trust. The
+// script removes the copy itself, since by then the server may have left.
+const writeTreeScript = `
+set -e
+scratch=$FOUNDRY_RUNTIME_DIR/snapshot-$1
+trap 'trap "" TERM; rm -rf "$scratch"' EXIT
+# With a trap, Bash waits for git to end before it exits.
+trap exit TERM
+mkdir "$scratch"
+[ ! -e .git/index ] || cp -p .git/index "$scratch"
+export GIT_INDEX_FILE=$scratch/index
+git add --all >&2
+git write-tree
+`
 
-	add, write := gitCommand("add", "--all"), gitCommand("write-tree")
-	add.Env = []string{"GIT_INDEX_FILE=" + index}
-	write.Env = add.Env
-	if _, err := g.must(ctx, add); err != nil {
-		return "", err
+func (g *git) writeTree(ctx context.Context) (string, error) {
+	result, err := g.call(ctx, guestapi.Spec{Args: bash(writeTreeScript, rand.Text())})
+	if err == nil && !result.OK() {
+		err = result.failure("reading the checkout's files")
 	}
-	return checkedID(g.must(ctx, write))
+	return checkedID(strings.TrimSpace(result.Stdout.String()), err)
 }
 
 func (g *git) mergeBase(ctx context.Context, base Base) (string, error) {
@@ -103,7 +104,7 @@ func (s *Sandbox) WritePatch(ctx context.Context, snapshot Snapshot, w io.Writer
 // diff uses plumbing, which the checkout's own diff settings do not affect.
 func (s Snapshot) diff(options ...string) []string {
 	args := append([]string{"-c", "core.quotePath=false", "diff-tree", "-r", "--find-renames"}, options...)
-	return append(args, s.from, s.Tree)
+	return append(args, s.from, s.Tree, "--")
 }
 
 // streamGit runs a git command whose whole output matters.
@@ -135,6 +136,12 @@ func (b *boundedBuffer) Write(data []byte) (int, error) {
 	return b.Buffer.Write(data)
 }
 
+// The two records that git gives for each file. A binary file has dashes for counts.
+var (
+	rawRecord    = regexp.MustCompile(`^:\d{6} \d{6} [0-9a-f]{40,64} [0-9a-f]{40,64} ([A-Z])\d*$`)
+	countsRecord = regexp.MustCompile(`^(\d{1,10}|-)\t(\d{1,10}|-)\t`)
+)
+
 // parseChanges reads the output of `diff-tree -z --raw --numstat`: first a raw
 // record for each file, then, in the same order, the counts for each.
 func parseChanges(listing string) ([]contracts.ChangedFile, error) {
@@ -144,28 +151,31 @@ func parseChanges(listing string) ([]contracts.ChangedFile, error) {
 	}
 	files := []contracts.ChangedFile{}
 	for strings.HasPrefix(listing, ":") {
-		record := next()
+		record := rawRecord.FindStringSubmatch(next())
+		if record == nil {
+			return nil, errors.New("git in the sandbox gave a malformed list of changes")
+		}
 		file := contracts.ChangedFile{Path: next(), Status: contracts.FileModified}
-		switch letter := record[strings.LastIndexByte(record, ' ')+1:]; {
-		case letter == "A":
+		switch record[1] {
+		case "A":
 			file.Status = contracts.FileAdded
-		case letter == "D":
+		case "D":
 			file.Status = contracts.FileDeleted
-		case strings.HasPrefix(letter, "R"):
+		case "R":
 			file.Status, file.OldPath, file.Path = contracts.FileRenamed, file.Path, next()
 		}
 		files = append(files, file)
 	}
 	for i := range files {
 		file := &files[i]
-		counts := strings.SplitN(next(), "\t", 3)
-		if len(counts) != 3 {
+		counts := countsRecord.FindStringSubmatch(next())
+		if counts == nil {
 			return nil, fmt.Errorf("git in the sandbox gave no line counts for %.200q", file.Path)
 		}
-		// A binary file has dashes for counts, which leave them at zero.
-		file.Binary = counts[0] == "-"
-		file.Additions, _ = strconv.Atoi(counts[0])
-		file.Deletions, _ = strconv.Atoi(counts[1])
+		// Dashes leave the counts at zero.
+		file.Binary = counts[1] == "-"
+		file.Additions, _ = strconv.Atoi(counts[1])
+		file.Deletions, _ = strconv.Atoi(counts[2])
 		if file.Status == contracts.FileRenamed {
 			next()
 			next()

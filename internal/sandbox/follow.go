@@ -19,8 +19,11 @@ import (
 const (
 	// replyGrace is how long after a command's own deadline the guest has to report its end.
 	replyGrace = time.Minute
-	// maxFrameBytes holds a chunk in base64, with room for the rest of a frame.
-	maxFrameBytes = 2 * guestapi.MaxChunk
+	// A guest is given up after maxBreaks streams in a row that each broke within steadyAfter, with no output.
+	maxBreaks   = 12
+	steadyAfter = 5 * time.Second
+	// maxOffset is beyond any real output, and keeps sums of offsets from overflowing.
+	maxOffset = 1 << 60
 )
 
 var errSilent = errors.New("the sandbox did not report the end of a command in time")
@@ -39,6 +42,7 @@ func (s *Sandbox) follow(ctx context.Context, f *follower) (guestapi.Exit, error
 	defer cancel()
 	pauses := backoff.NewExponentialBackOff()
 	pauses.InitialInterval, pauses.MaxInterval = 10*time.Millisecond, time.Second
+	breaks := 0
 	return backoff.Retry(ctx, func() (guestapi.Exit, error) {
 		l, err := s.connect(ctx)
 		if err != nil {
@@ -50,7 +54,15 @@ func (s *Sandbox) follow(ctx context.Context, f *follower) (guestapi.Exit, error
 		if f.bootID != l.guest.BootID {
 			return guestapi.Exit{}, backoff.Permanent(ErrOutcomeUnknown)
 		}
-		return f.read(ctx, l)
+		began, from := time.Now(), f.call.From
+		exit, err := f.read(ctx, l)
+		if f.call.From != from || time.Since(began) > steadyAfter {
+			breaks = 0
+			pauses.Reset()
+		} else if breaks++; err != nil && breaks == maxBreaks {
+			err = backoff.Permanent(fmt.Errorf("the sandbox's guest keeps breaking off: %w", err))
+		}
+		return exit, err
 	}, backoff.WithBackOff(pauses), backoff.WithMaxElapsedTime(0))
 }
 
@@ -71,16 +83,16 @@ func (f *follower) read(ctx context.Context, l *link) (guestapi.Exit, error) {
 		return guestapi.Exit{}, backoff.Permanent(fmt.Errorf("the sandbox's guest answered %d", response.StatusCode))
 	}
 
-	lines := bufio.NewReaderSize(response.Body, maxFrameBytes)
+	frames := bufio.NewReader(response.Body)
 	for {
-		line, err := lines.ReadSlice('\n')
-		if errors.Is(err, bufio.ErrBufferFull) {
-			err = backoff.Permanent(errors.New("the sandbox's guest sent an oversized frame"))
+		frame, err := guestapi.ReadFrame(frames)
+		if errors.Is(err, guestapi.ErrBadFrame) {
+			err = backoff.Permanent(fmt.Errorf("the sandbox's guest sent %w", err))
 		}
 		if err != nil {
 			return guestapi.Exit{}, err
 		}
-		exit, err := f.handle(line)
+		exit, err := f.handle(frame)
 		if err != nil {
 			return guestapi.Exit{}, backoff.Permanent(err)
 		}
@@ -90,20 +102,26 @@ func (f *follower) read(ctx context.Context, l *link) (guestapi.Exit, error) {
 	}
 }
 
-func (f *follower) handle(line []byte) (*guestapi.Exit, error) {
-	var frame guestapi.Frame
-	if err := json.Unmarshal(line, &frame); err != nil {
-		return nil, fmt.Errorf("the sandbox's guest sent a malformed frame: %w", err)
-	}
-	if frame.Exit != nil {
+func (f *follower) handle(frame guestapi.Frame) (*guestapi.Exit, error) {
+	switch {
+	case frame.Exit != nil && !isPossible(*frame.Exit):
+		return nil, errors.New("the sandbox's guest sent an impossible exit")
+	case frame.Exit != nil:
 		return frame.Exit, nil
-	}
-	if (frame.Output != guestapi.Stdout && frame.Output != guestapi.Stderr) || frame.Offset < f.call.From[frame.Output] {
+	case len(frame.Data) == 0:
+		return nil, errors.New("the sandbox's guest sent an empty frame")
+	case frame.Output != guestapi.Stdout && frame.Output != guestapi.Stderr,
+		frame.Offset < f.call.From[frame.Output], frame.Offset > maxOffset:
 		return nil, errors.New("the sandbox's guest sent output out of order")
 	}
 	lost := frame.Offset - f.call.From[frame.Output]
 	f.call.From[frame.Output] = frame.Offset + int64(len(frame.Data))
 	return nil, f.take(frame.Output, lost, frame.Data)
+}
+
+func isPossible(exit guestapi.Exit) bool {
+	endings := []guestapi.Ending{guestapi.Exited, guestapi.TimedOut, guestapi.Cancelled}
+	return slices.Contains(endings, exit.Ending) && exit.Code >= 0 && exit.Code <= 255
 }
 
 func (l *link) post(ctx context.Context, route string, call guestapi.Call) (*http.Response, error) {

@@ -2,6 +2,7 @@ package sandbox
 
 import (
 	"context"
+	"crypto/rand"
 	"crypto/sha256"
 	"fmt"
 	"regexp"
@@ -41,13 +42,16 @@ func (g *git) call(ctx context.Context, spec guestapi.Spec) (Result, error) {
 	spec.Timeout, spec.Keep = gitTimeout, gitKeep
 	// Messages are matched in English.
 	spec.Env = append(spec.Env, "LANGUAGE=en")
-	ticket := passingTicket()
-	if g.operation == "" {
-		defer g.sandbox.Release(ctx, ticket)
-	} else {
+	if g.operation != "" {
 		g.count++
-		ticket.ID = fmt.Sprintf("%s/%d/%.8x", g.operation, g.count, sha256.Sum256(fmt.Append(nil, spec.Args)))
+		id := fmt.Sprintf("%s/%d/%.8x", g.operation, g.count, sha256.Sum256(fmt.Append(nil, spec.Args)))
+		return g.sandbox.collect(ctx, guestapi.RouteRun, Ticket{ID: id}, spec)
 	}
+	ticket, err := g.sandbox.NewTicket(ctx, rand.Text())
+	if err != nil {
+		return Result{}, err
+	}
+	defer g.sandbox.Release(ctx, ticket)
 	return g.sandbox.collect(ctx, guestapi.RouteRun, ticket, spec)
 }
 

@@ -24,7 +24,11 @@ const (
 	// maxGatewayConns bounds what one sandbox can make the server hold.
 	maxGatewayConns = 64
 	maxHeaderBytes  = 64 << 10
+	// maxStreams is above what a guest has open, with a full backlog and its commands.
+	maxStreams = 512
 )
+
+var errClosed = errors.New("the server is shutting down")
 
 // link is one connection to a guest, with HTTP running both ways over it.
 type link struct {
@@ -37,6 +41,9 @@ type link struct {
 
 // connect returns the sandbox's link, after making one if it has none that works.
 func (s *Sandbox) connect(ctx context.Context) (*link, error) {
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
 	select {
 	case s.linking <- struct{}{}:
 		defer func() { <-s.linking }()
@@ -46,11 +53,22 @@ func (s *Sandbox) connect(ctx context.Context) (*link, error) {
 	if l := s.link.Load(); l != nil && !l.session.IsClosed() {
 		return l, nil
 	}
-	l, err := backoff.Retry(ctx, func() (*link, error) { return s.dial(ctx) }, backoff.WithMaxTries(linkAttempts))
+	if s.pool.closed.Load() {
+		return nil, errClosed
+	}
+	pauses := backoff.NewExponentialBackOff()
+	pauses.InitialInterval = 100 * time.Millisecond
+	l, err := backoff.Retry(ctx, func() (*link, error) { return s.dial(ctx) }, backoff.WithBackOff(pauses), backoff.WithMaxTries(linkAttempts))
 	if err != nil {
 		return nil, err
 	}
 	s.link.Store(l)
+	// Closing the pool does not see a link that is still being made.
+	if s.pool.closed.Load() {
+		s.Unlink()
+		return nil, errClosed
+	}
+	go s.releaseOverdue(context.WithoutCancel(ctx), l)
 	return l, nil
 }
 
@@ -91,7 +109,9 @@ func (s *Sandbox) dial(ctx context.Context) (*link, error) {
 		MaxHeaderBytes: maxHeaderBytes, ErrorLog: slog.NewLogLogger(config.Log.Handler(), slog.LevelDebug),
 	}
 	// Serving ends with the session.
-	go func() { _ = gateway.Serve(netutil.LimitListener(guestapi.Listener{Session: session}, maxGatewayConns)) }()
+	go func() {
+		_ = gateway.Serve(netutil.LimitListener(wary{guestapi.Listener{Session: session}}, maxGatewayConns))
+	}()
 
 	transport := &http.Transport{
 		// A stream costs next to nothing, and one that is not reused cannot be found stale.
@@ -111,6 +131,17 @@ func (s *Sandbox) dial(ctx context.Context) (*link, error) {
 			CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 		},
 	}, nil
+}
+
+// wary drops the link of a guest that leaves its side of streams open. The
+// multiplexer goes on buffering for those after the server has closed them.
+type wary struct{ guestapi.Listener }
+
+func (w wary) Accept() (net.Conn, error) {
+	if w.NumStreams() > maxStreams {
+		return nil, errors.Join(errors.New("the sandbox's guest holds too many streams"), w.Close())
+	}
+	return w.Listener.Accept()
 }
 
 func greet(ctx context.Context, conn net.Conn, epoch int64) (guestapi.Welcome, error) {

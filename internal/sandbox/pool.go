@@ -15,6 +15,7 @@ import (
 	"net/http"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/foundry-agents/foundry/contracts"
 )
@@ -42,6 +43,7 @@ type Admission struct {
 // Pool holds this node's links.
 type Pool struct {
 	config Config
+	closed atomic.Bool
 
 	mu        sync.Mutex
 	sandboxes map[contracts.SandboxID]*Sandbox
@@ -106,8 +108,9 @@ func (p *Pool) Destroy(ctx context.Context, provider contracts.SandboxProviderID
 	return nil
 }
 
-// Close drops all links. The sandboxes and their commands keep running.
+// Close drops all links, and makes no more. The sandboxes and their commands keep running.
 func (p *Pool) Close() {
+	p.closed.Store(true)
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	for _, s := range p.sandboxes {

@@ -38,7 +38,12 @@ func (s *Sandbox) Commit(ctx context.Context, operation string, commit Commit) (
 	if err != nil {
 		return "", err
 	}
-	if !clean {
+	// A merge that was resolved in our favour changes no file, and still needs its commit.
+	merging, err := g.commitOf(ctx, "MERGE_HEAD")
+	if err != nil {
+		return "", err
+	}
+	if !clean || merging != "" {
 		spec := gitCommand("commit", "--quiet", "--cleanup=whitespace", "--file=-")
 		spec.Stdin = []byte(commit.Message)
 		if _, err := g.must(ctx, spec); err != nil {
@@ -60,7 +65,7 @@ func (g *git) integrate(ctx context.Context, commit Commit) error {
 		// as they are now are what is meant, and the old commits stay behind them.
 		kept, err := g.isAncestor(ctx, commit.Published, "HEAD")
 		if err == nil && !kept {
-			_, err = g.run(ctx, "merge", "--quiet", "--no-ff", "--strategy=ours", "-m", "Supersede the commits published earlier", commit.Published)
+			_, err = g.merge(ctx, "--no-ff", "--strategy=ours", "-m", "Supersede the commits published earlier", commit.Published)
 		}
 		if err != nil || commit.RemoteTip == commit.Published {
 			return err
@@ -69,18 +74,23 @@ func (g *git) integrate(ctx context.Context, commit Commit) error {
 	if _, err := g.fetch(ctx, commit.URL, commit.Branch); err != nil {
 		return err
 	}
-	_, err := g.run(ctx, "merge", "--quiet", "--ff", "-m", "Merge the commits that others pushed to "+commit.Branch, commit.RemoteTip)
-	if err == nil {
-		return nil
-	}
-	files, _ := g.conflicts(ctx)
-	// If the merge never began there is nothing to abort, and git says so.
-	_, _ = g.run(ctx, "merge", "--abort")
+	files, err := g.merge(ctx, "--ff", "-m", "Merge the commits that others pushed to "+commit.Branch, commit.RemoteTip)
 	if files == "" {
 		return err
 	}
 	return fmt.Errorf("commits that others pushed to the branch conflict with the task's work in %s; "+
 		"ask the agent to merge origin/%s, then publish again", files, commit.Branch)
+}
+
+// merge undoes a merge that fails, and returns the files that were in conflict.
+func (g *git) merge(ctx context.Context, args ...string) (conflicts string, err error) {
+	if _, err = g.run(ctx, append([]string{"merge", "--quiet"}, args...)...); err == nil {
+		return "", nil
+	}
+	conflicts, _ = g.conflicts(ctx)
+	// If the merge never began there is nothing to abort, and git says so.
+	_, _ = g.run(ctx, "merge", "--abort")
+	return conflicts, err
 }
 
 func (g *git) conflicts(ctx context.Context) (string, error) {

@@ -1,10 +1,12 @@
 package sandbox
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
 	"io"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -19,8 +21,7 @@ const (
 	fileKeep    = 128 << 10
 	fileTimeout = 2 * time.Minute
 	// streamKeep lets a streamed command survive a broken link without loss, unless it outruns this.
-	streamKeep     = 16 << 20
-	releaseTimeout = 5 * time.Second
+	streamKeep = 16 << 20
 )
 
 // Sandbox is one task's sandbox. It is safe for concurrent use.
@@ -31,6 +32,8 @@ type Sandbox struct {
 	// linking is held while a link is looked for or made. Unlike a mutex, it can be given up on.
 	linking chan struct{}
 	link    atomic.Pointer[link]
+	// unreleased has as its keys the ids whose release the guest has not confirmed.
+	unreleased sync.Map
 }
 
 // Ticket names one run of a command. Whoever stores the ticket before using it
@@ -53,9 +56,12 @@ func (s *Sandbox) NewTicket(ctx context.Context, id string) (Ticket, error) {
 
 // Shell runs a script in a non-login Bash, with stderr joined to stdout.
 func (s *Sandbox) Shell(ctx context.Context, ticket Ticket, script string, timeout time.Duration) (Result, error) {
-	return s.collect(ctx, guestapi.RouteRun, ticket, guestapi.Spec{
-		Args: []string{"bash", "--noprofile", "--norc", "-c", script}, Timeout: timeout, Combined: true, Keep: shellKeep,
-	})
+	return s.collect(ctx, guestapi.RouteRun, ticket, guestapi.Spec{Args: bash(script), Timeout: timeout, Combined: true, Keep: shellKeep})
+}
+
+// bash returns the command line of a script, whose arguments are $1 and on.
+func bash(script string, args ...string) []string {
+	return append([]string{"bash", "--noprofile", "--norc", "-c", script, "bash"}, args...)
 }
 
 // File reads, writes or searches files. The result or the reason for failure is on stdout.
@@ -66,18 +72,6 @@ func (s *Sandbox) File(ctx context.Context, ticket Ticket, request guestapi.File
 // Cancel ends a ticket's command, or keeps it from starting, and returns its result.
 func (s *Sandbox) Cancel(ctx context.Context, ticket Ticket) (Result, error) {
 	return s.collect(ctx, guestapi.RouteCancel, ticket, guestapi.Spec{Keep: fileKeep})
-}
-
-// Release ends a ticket's command and lets the guest forget its result. It is
-// worth no new link and no error: at worst the guest keeps a little too much.
-func (s *Sandbox) Release(ctx context.Context, ticket Ticket) {
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), releaseTimeout)
-	defer cancel()
-	if l := s.link.Load(); l != nil {
-		if response, err := l.post(ctx, guestapi.RouteRelease, guestapi.Call{ID: ticket.ID}); err == nil {
-			_ = response.Body.Close()
-		}
-	}
 }
 
 // Command is a program whose output is passed on as it comes.
@@ -94,15 +88,15 @@ type Command struct {
 // Exec runs a command, and ends it if ctx ends first. It also returns how much
 // output was lost, which is none unless the link was down for long.
 func (s *Sandbox) Exec(ctx context.Context, command Command) (exit guestapi.Exit, lostBytes int64, err error) {
-	ticket := Ticket{ID: command.ID}
-	if ticket.ID == "" {
-		ticket = passingTicket()
+	ticket, err := s.NewTicket(ctx, cmp.Or(command.ID, rand.Text()))
+	if err != nil {
+		return guestapi.Exit{}, 0, err
 	}
 	defer s.Release(ctx, ticket)
 	writers := [2]io.Writer{guestapi.Stdout: command.Stdout, guestapi.Stderr: command.Stderr}
 	spec := guestapi.Spec{Args: command.Args, Stdin: command.Stdin, Timeout: command.Timeout, Keep: streamKeep, Live: true}
 	exit, err = s.follow(ctx, &follower{
-		route: guestapi.RouteRun, call: guestapi.Call{ID: ticket.ID, Spec: spec},
+		route: guestapi.RouteRun, call: guestapi.Call{ID: ticket.ID, Spec: spec}, bootID: ticket.BootID,
 		take: func(output guestapi.Output, lost int64, data []byte) error {
 			lostBytes += lost
 			_, err := writers[output].Write(data)
@@ -111,9 +105,6 @@ func (s *Sandbox) Exec(ctx context.Context, command Command) (exit guestapi.Exit
 	})
 	return exit, lostBytes, err
 }
-
-// passingTicket names a command that nobody will come back for.
-func passingTicket() Ticket { return Ticket{ID: rand.Text()} }
 
 func (s *Sandbox) collect(ctx context.Context, route string, ticket Ticket, spec guestapi.Spec) (result Result, err error) {
 	outputs := [2]*Output{guestapi.Stdout: &result.Stdout, guestapi.Stderr: &result.Stderr}

@@ -47,8 +47,8 @@ func grep(request guestapi.Grep, out *bufio.Writer) error {
 	}
 	files := []string{request.Path}
 	if _, err := regularFile(request.Path); err != nil {
-		include := request.Include
-		if !strings.Contains(include, "/") {
+		include := strings.TrimPrefix(request.Include, "./")
+		if !strings.Contains(request.Include, "/") {
 			include = filepath.Join("**", include)
 		}
 		if files, err = matching(request.Path, include); err != nil {

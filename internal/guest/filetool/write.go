@@ -19,8 +19,8 @@ import (
 const maxEditBytes = 32 << 20
 
 func write(request guestapi.WriteFile, out *bufio.Writer) error {
-	if _, err := regularFile(request.Path); err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return err
+	if strings.HasSuffix(request.Path, "/") {
+		return fmt.Errorf("%s names a folder; give the path of a file in it", request.Path)
 	}
 	if err := save(request.Path, request.Content); err != nil {
 		return err
@@ -46,23 +46,32 @@ func edit(request guestapi.EditFile, out *bufio.Writer) error {
 		return err
 	}
 	content, old, replacement := string(data), request.Old, request.New
-	// Lines are shown without their endings, so an edit comes with bare line feeds.
-	if feeds := strings.Count(content, "\n"); feeds > 0 && feeds == strings.Count(content, "\r\n") {
-		withReturns := strings.NewReplacer("\r\n", "\r\n", "\n", "\r\n")
+	if hasReturns(content, old) {
 		old, replacement = withReturns.Replace(old), withReturns.Replace(replacement)
 	}
 	count := strings.Count(content, old)
 	switch {
 	case count == 0:
 		return fmt.Errorf("%s does not hold that text; read the file again, and copy it with its exact indentation", request.Path)
-	case count > 1 && !request.All:
-		return fmt.Errorf("%s holds that text %d times; include more of its surroundings, or set replace_all", request.Path, count)
+	// Count passes over an occurrence that overlaps the one before it.
+	case !request.All && strings.Index(content, old) != strings.LastIndex(content, old):
+		return fmt.Errorf("%s holds that text %d times; include more of its surroundings, or set replace_all", request.Path, max(count, 2))
 	}
 	if err := save(request.Path, strings.ReplaceAll(content, old, replacement)); err != nil {
 		return err
 	}
 	fmt.Fprintf(out, "Edited %s in %d place(s).\n", request.Path, count)
 	return nil
+}
+
+var withReturns = strings.NewReplacer("\r\n", "\r\n", "\n", "\r\n")
+
+// hasReturns reports whether the lines that old stands for end in CRLF. Lines
+// are shown without their endings, so an edit comes with bare line feeds.
+func hasReturns(content, old string) bool {
+	feeds := strings.Count(content, "\n")
+	throughout := feeds > 0 && feeds == strings.Count(content, "\r\n")
+	return throughout || !strings.Contains(content, old)
 }
 
 // save writes in place, which keeps the file's mode and links.
@@ -73,6 +82,9 @@ func save(path, content string) error {
 	}
 	if slices.Contains(strings.Split(target, string(filepath.Separator)), ".git") {
 		return fmt.Errorf("%s is inside .git; change that with git commands", path)
+	}
+	if _, err := regularFile(target); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
 	}
 	if err := os.MkdirAll(filepath.Dir(target), 0o777); err != nil {
 		return err

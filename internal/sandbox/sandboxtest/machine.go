@@ -48,7 +48,7 @@ var guestProgram = sync.OnceValues(func() ([]byte, error) {
 	}
 	defer func() { _ = os.RemoveAll(dir) }()
 	path := filepath.Join(dir, "foundry-guest")
-	if _, err := runGo("build", "-trimpath", "-buildvcs=false", "-ldflags=-s -w", "-o", path, guestPackage); err != nil {
+	if _, err := runGo("build", "-buildvcs=false", "-ldflags=-s -w", "-o", path, guestPackage); err != nil {
 		return nil, err
 	}
 	return os.ReadFile(path)

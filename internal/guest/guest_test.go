@@ -1,0 +1,185 @@
+package guest
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"os"
+	"runtime/debug"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/hashicorp/yamux"
+	"go.uber.org/goleak"
+
+	"github.com/foundry-agents/foundry/internal/guestapi"
+)
+
+// These tests run the guest in their own process, where its races and leaks can
+// be seen. Package sandbox tests what it does in a sandbox.
+
+func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+
+// startGuest returns the address at which a guest takes links.
+func startGuest(t *testing.T) string {
+	t.Helper()
+	listen := func() net.Listener {
+		listener, err := net.Listen("tcp", "127.0.0.1:0")
+		must(t, err)
+		t.Cleanup(func() { _ = listener.Close() })
+		return listener
+	}
+	config := Config{Links: listen(), Gateway: listen(), Checkout: t.TempDir()}
+	go func() { _ = Serve(config) }()
+	return config.Links.Addr().String()
+}
+
+// link is the server's end.
+type link struct {
+	*yamux.Session
+	t       *testing.T
+	welcome guestapi.Welcome
+}
+
+func connect(t *testing.T, address string, epoch int64) link {
+	t.Helper()
+	conn, err := net.Dial("tcp", address)
+	must(t, err)
+	must(t, guestapi.WriteGreeting(conn, guestapi.Hello{Version: guestapi.Version, Epoch: epoch}))
+	l := link{t: t}
+	l.welcome, err = guestapi.ReadGreeting[guestapi.Welcome](conn)
+	must(t, err)
+	l.Session, err = yamux.Client(conn, guestapi.Multiplexing())
+	must(t, err)
+	t.Cleanup(func() { _ = l.Close() })
+	return l
+}
+
+func (l link) post(route string, call guestapi.Call) *http.Response {
+	l.t.Helper()
+	body, err := json.Marshal(call)
+	must(l.t, err)
+	client := http.Client{Transport: &http.Transport{
+		DisableKeepAlives: true,
+		DialContext: func(context.Context, string, string) (net.Conn, error) {
+			stream, err := l.Open()
+			return guestapi.Stream{Conn: stream}, err
+		},
+	}}
+	response, err := client.Post("http://guest"+route, "application/json", bytes.NewReader(body))
+	must(l.t, err)
+	return response
+}
+
+// call follows a command to its end, and returns its output.
+func (l link) call(route string, call guestapi.Call) (output string) {
+	l.t.Helper()
+	response := l.post(route, call)
+	defer response.Body.Close()
+	for frames := bufio.NewReader(response.Body); ; {
+		frame, err := guestapi.ReadFrame(frames)
+		must(l.t, err)
+		if output += string(frame.Data); frame.Exit != nil {
+			return output
+		}
+	}
+}
+
+// hangUp starts a live command, and leaves at its first output.
+func (l link) hangUp(call guestapi.Call) {
+	call.Spec.Live = true
+	_ = l.post(guestapi.RouteRun, call).Body.Close()
+}
+
+func callOf(id string, args ...string) guestapi.Call {
+	return guestapi.Call{ID: id, Spec: guestapi.Spec{Args: args, Stdin: []byte("input"), Timeout: time.Hour, Keep: 1 << 20}}
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func TestAnOlderEpochIsRefusedAndANewerOneTakesOver(t *testing.T) {
+	address := startGuest(t)
+	present := connect(t, address, 5)
+
+	stale := connect(t, address, 4)
+	<-stale.CloseChan()
+	if stale.welcome.Refusal == "" {
+		t.Error("the older epoch was given no reason")
+	}
+	if output := present.call(guestapi.RouteRun, callOf("1", "cat")); output != "input" {
+		t.Errorf("over the present link a command gives %q", output)
+	}
+
+	next := connect(t, address, 6)
+	<-present.CloseChan()
+	resumed := callOf("1", "false")
+	resumed.From[guestapi.Stdout] = 2
+	if output := next.call(guestapi.RouteRun, resumed); output != "put" {
+		t.Errorf("the next link is sent %q, want the rest of the first run's output", output)
+	}
+}
+
+func TestTheGatewayCarriesAHalfClosedConnection(t *testing.T) {
+	l := connect(t, startGuest(t), 1)
+	program, err := net.Dial("tcp", l.welcome.Gateway)
+	must(t, err)
+	defer program.Close()
+	fmt.Fprint(program, "question")
+	must(t, program.(*net.TCPConn).CloseWrite())
+
+	stream, err := l.Accept()
+	must(t, err)
+	question, err := io.ReadAll(stream)
+	must(t, err)
+	fmt.Fprint(stream, strings.ToUpper(string(question)))
+	must(t, stream.Close())
+
+	if answer, err := io.ReadAll(program); err != nil || string(answer) != "QUESTION" {
+		t.Errorf("the program reads %q (%v)", answer, err)
+	}
+}
+
+func TestCommandsAndLinksLeaveNoGoroutineOrFileBehind(t *testing.T) {
+	// The collector would close a forgotten file.
+	defer debug.SetGCPercent(debug.SetGCPercent(-1))
+	others := goleak.IgnoreCurrent()
+	openFiles := func() int {
+		files, err := os.ReadDir("/proc/self/fd")
+		must(t, err)
+		return len(files)
+	}
+	work := func(t *testing.T) {
+		address := startGuest(t)
+		for epoch := range int64(3) {
+			l, id := connect(t, address, epoch), fmt.Sprint(epoch)
+			l.call(guestapi.RouteRun, callOf(id+"ends", "cat"))
+			l.call(guestapi.RouteRun, callOf(id+"missing", "no-such-program"))
+			l.call(guestapi.RouteRun, callOf(id+"empty"))
+			l.hangUp(callOf(id+"floods", "yes"))
+			l.call(guestapi.RouteCancel, callOf(id+"floods"))
+			must(t, l.post(guestapi.RouteRelease, callOf(id+"floods")).Body.Close())
+		}
+	}
+	// The runtime opens a few files of its own at first use.
+	t.Run("first", work)
+	must(t, goleak.Find(others))
+	before := openFiles()
+
+	t.Run("again", work)
+
+	must(t, goleak.Find(others))
+	if after := openFiles(); after != before {
+		t.Errorf("%d files are open, want %d as before", after, before)
+	}
+}

@@ -1,0 +1,144 @@
+package sandbox_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/foundry-agents/foundry/internal/guestapi"
+)
+
+// keptEnd is how much a shell command keeps of each end of its output.
+const keptEnd = 15 << 10
+
+func TestAShellCommandGivesItsOutputAndCode(t *testing.T) {
+	t.Parallel()
+	s := newSandbox(t)
+	for name, c := range map[string]struct {
+		script, output string
+		code           int
+	}{
+		"in the checkout":       {"pwd", "/checkout\n", 0},
+		"both outputs in order": {"echo 1; echo 2 >&2; echo 3", "1\n2\n3\n", 0},
+		"an exit code":          {"echo no; exit 3", "no\n", 3},
+		"a signal":              {"kill -USR1 $$", "", 138},
+		"a missing program":     {"no-such-program", "bash: line 1: no-such-program: command not found\n", 127},
+		"no input to wait for":  {"cat", "", 0},
+		"NUL and invalid UTF-8": {`printf 'a\0b\xffc'`, "a\x00b\uFFFDc", 0},
+	} {
+		t.Run(name, func(t *testing.T) {
+			result := shell(t, s, s.Ticket(), c.script)
+			wantEqual(t, "output", result.Stdout.String(), c.output)
+			wantEqual(t, "code", result.Code, c.code)
+			wantEqual(t, "ending", result.Ending, guestapi.Exited)
+		})
+	}
+}
+
+func TestLongOutputKeepsBothEndsAndCountsTheRest(t *testing.T) {
+	t.Parallel()
+	s := newSandbox(t)
+	var numbers strings.Builder
+	for i := range 200_000 {
+		fmt.Fprintln(&numbers, i+1)
+	}
+	all := numbers.String()
+
+	wantEqual(t, "output at the limit", s.Run(fmt.Sprintf("seq 200000 | head -c %d", 2*keptEnd)), all[:2*keptEnd])
+	wantEqual(t, "output over the limit", s.Run("seq 200000"),
+		fmt.Sprintf("%s\n[%d bytes omitted]\n%s", all[:keptEnd], len(all)-2*keptEnd, all[len(all)-keptEnd:]))
+}
+
+func TestAnEmojiAcrossTheCutLeavesValidText(t *testing.T) {
+	t.Parallel()
+	s := newSandbox(t)
+
+	// The two bytes at either end put both cuts in the middle of a character.
+	output := s.Run("printf '<<'; printf '😀%.0s' {1..10000}; printf '>>'")
+
+	whole := strings.Repeat("😀", keptEnd/4-1)
+	wantEqual(t, "output", output, fmt.Sprintf("<<%s\uFFFD\n[%d bytes omitted]\n\uFFFD%s>>", whole, 40_004-2*keptEnd, whole))
+}
+
+func TestATimeOutEndsTheCommand(t *testing.T) {
+	t.Parallel()
+	s := newSandbox(t)
+
+	result, err := s.Shell(t.Context(), s.Ticket(), "sleep infinity", time.Millisecond)
+
+	must(t, err)
+	wantEqual(t, "ending", result.Ending, guestapi.TimedOut)
+	wantEqual(t, "code", result.Code, 143)
+}
+
+// A time-out ends a command in the same way, but cannot wait until it has set its traps.
+func TestEndingACommandTakesItsChildren(t *testing.T) {
+	t.Parallel()
+	for name, c := range map[string]struct {
+		script, output string
+		code           int
+	}{
+		"TERM comes first":         {"trap 'echo tidied; exit 0' TERM; (READY; sleep infinity) & wait", "tidied\n", 0},
+		"KILL follows":             {"trap '' TERM; sleep infinity & READY; wait", "", 137},
+		"a child that stays":       {"(trap '' TERM; READY; sleep infinity) & wait", "", 143},
+		"a child in its own group": {"timeout 1h bash -c 'READY; sleep infinity' & wait", "", 143},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			s := newSandbox(t)
+			ready, ticket := s.NewSignal(), s.Ticket()
+			beginShell(t, s, ticket, holdLock+strings.Replace(c.script, "READY", ready.SendCommand(), 1))
+			ready.Wait()
+
+			result, err := s.Cancel(t.Context(), ticket)
+
+			must(t, err)
+			wantEqual(t, "ending", result.Ending, guestapi.Cancelled)
+			wantEqual(t, "code", result.Code, c.code)
+			wantEqual(t, "output", result.Stdout.String(), c.output)
+			awaitUnlocked(s)
+		})
+	}
+}
+
+func TestABackgroundServerOutlivesItsCommand(t *testing.T) {
+	t.Parallel()
+	s := newSandbox(t)
+	request, served := s.NewSignal(), s.NewSignal()
+
+	// It holds the command's output open, and later writes more to it than a pipe takes.
+	output := s.Run(fmt.Sprintf("(%s; seq 500000; %s) & echo started", request.WaitCommand(), served.SendCommand()))
+
+	wantEqual(t, "output", output, "started\n")
+	request.Send()
+	served.Wait()
+}
+
+func TestABackgroundServerThatNeverFallsSilentHoldsNothingUp(t *testing.T) {
+	t.Parallel()
+	s := newSandbox(t)
+
+	output := s.Run("echo started; yes &")
+
+	wantText(t, output, "started\n")
+}
+
+func TestFileOperationsRunInTheCheckout(t *testing.T) {
+	t.Parallel()
+	s := newSandbox(t)
+	s.Run("printf x >count")
+	ticket, edit := s.Ticket(), guestapi.FileRequest{Edit: &guestapi.EditFile{Path: "count", Old: "x", New: "xx", All: true}}
+
+	for range 2 {
+		result, err := s.File(t.Context(), ticket, edit)
+		must(t, err)
+		wantText(t, result.Stdout.String(), "Edited count")
+	}
+	wantEqual(t, "the file after one ticket was used twice", s.Run("cat count"), "xx")
+
+	result, err := s.File(t.Context(), s.Ticket(), guestapi.FileRequest{Read: &guestapi.ReadFile{Path: "missing"}})
+	must(t, err)
+	wantEqual(t, "code", result.Code, 1)
+	wantEqual(t, "reason", result.Stdout.String(), "missing: file does not exist\n")
+}
