@@ -6,6 +6,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"syscall"
 )
@@ -65,6 +66,7 @@ func (d *Driver) bubblewrap(ctx context.Context, options []string, program ...st
 	}
 	args = append(args, "--remount-ro", "/", "--")
 
+	withholdOpenFiles()
 	bwrap := exec.CommandContext(ctx, "bwrap", append(args, program...)...)
 	bwrap.Dir = "/"
 	// Bubblewrap is the sandbox's first process, so its own environment can be read there too.
@@ -75,6 +77,19 @@ func (d *Driver) bubblewrap(ctx context.Context, options []string, program ...st
 		bwrap.SysProcAttr.Credential = &syscall.Credential{Uid: unprivilegedID, Gid: unprivilegedID}
 	}
 	return bwrap
+}
+
+// withholdOpenFiles keeps what the server's own parent left open, such as a
+// shell's or make's descriptors, from passing through bubblewrap into a sandbox.
+// Go does this only for the files that it opens.
+func withholdOpenFiles() {
+	// Without /proc, bubblewrap does not start either.
+	open, _ := os.ReadDir("/proc/self/fd")
+	for _, entry := range open {
+		if fd, err := strconv.Atoi(entry.Name()); err == nil && fd > syscall.Stderr {
+			syscall.CloseOnExec(fd)
+		}
+	}
 }
 
 func (d *Driver) visibleDirs() []string { return slices.Concat(systemDirs, d.config.Mounts) }

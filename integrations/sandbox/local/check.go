@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"time"
 
@@ -15,6 +16,9 @@ import (
 )
 
 const probeTimeout = 20 * time.Second
+
+// namespaceRefusal matches bubblewrap's words for a machine that keeps it from making namespaces.
+var namespaceRefusal = regexp.MustCompile(`namespace|not permitted|uid map`)
 
 // Check runs Bash and git in a throw-away sandbox. A success is remembered,
 // and a failure is not, so a machine that is put right needs no restart.
@@ -29,6 +33,9 @@ func (d *Driver) Check(ctx context.Context) error {
 	}
 	if _, err := exec.LookPath("bwrap"); err != nil {
 		return errors.New("bubblewrap is not installed; install it with `sudo apt-get install bubblewrap`")
+	}
+	if err := d.checkMounts(); err != nil {
+		return err
 	}
 	if err := d.installShared(); err != nil {
 		return err
@@ -47,6 +54,18 @@ func (d *Driver) Check(ctx context.Context) error {
 	return nil
 }
 
+func (d *Driver) checkMounts() error {
+	for _, dir := range d.config.Mounts {
+		for _, volume := range volumes {
+			if _, hidden := within(dir, volume.target); hidden {
+				return fmt.Errorf("a mount of %s would hide the sandbox's own %s; "+
+					"name a folder inside it in sandboxProviders.local in config.toml", dir, volume.target)
+			}
+		}
+	}
+	return nil
+}
+
 func (d *Driver) probe(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
 	defer cancel()
@@ -59,9 +78,10 @@ func (d *Driver) probe(ctx context.Context) error {
 	switch {
 	case bytes.Contains(output, []byte("git: command not found")):
 		advice = "install git with `sudo apt-get install git`"
+	case !namespaceRefusal.Match(output):
 	case restrictedByAppArmor():
 		advice = "AppArmor restricts user namespaces here; `make run` installs the profile that bubblewrap needs"
-	case bytes.Contains(output, []byte("namespace")), bytes.Contains(output, []byte("not permitted")):
+	default:
 		advice = "allow unprivileged user namespaces on this machine, or in the container that Foundry runs in"
 	}
 	return fmt.Errorf("bubblewrap cannot run a sandbox (%w: %s); %s", err, output, advice)

@@ -73,14 +73,23 @@ func (f folder) remove() error {
 		return err
 	}
 	defer root.Close()
-	// What this cannot open up, the removal reports.
-	_ = fs.WalkDir(root.FS(), ".", func(name string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.IsDir() {
-			_ = root.Chmod(name, 0o700)
-		}
-		return nil
-	})
+	openUp(root)
 	return os.RemoveAll(string(f))
+}
+
+// openUp makes the folders under dir writable. What it cannot, their removal
+// reports. It is not [fs.WalkDir], which refuses names that are not UTF-8.
+func openUp(dir *os.Root) {
+	entries, _ := fs.ReadDir(dir.FS(), ".")
+	for _, entry := range entries {
+		if !entry.IsDir() || dir.Chmod(entry.Name(), 0o700) != nil {
+			continue
+		}
+		if inner, err := dir.OpenRoot(entry.Name()); err == nil {
+			openUp(inner)
+			_ = inner.Close()
+		}
+	}
 }
 
 // withSocket calls use with a path of the link's socket that is short enough

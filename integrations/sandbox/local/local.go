@@ -45,21 +45,48 @@ type Driver struct {
 	checkMu sync.Mutex
 	checked bool
 
-	// locks holds a *sync.Mutex for each sandbox that has been used and not destroyed.
-	locks sync.Map
+	mu sync.Mutex
+	// busy holds, for each sandbox that is locked, a channel that is closed when it is unlocked.
+	busy map[contracts.SandboxID]chan struct{}
 }
 
 // New returns a driver. It touches nothing until it is used.
 func New(config Config) *Driver {
-	return &Driver{config: config, dir: filepath.Join(config.Home, "sandboxes")}
+	return &Driver{config: config, dir: filepath.Join(config.Home, "sandboxes"), busy: map[contracts.SandboxID]chan struct{}{}}
 }
 
 // lock serializes what is done to one sandbox, and returns its folder.
-func (d *Driver) lock(id contracts.SandboxID) (f folder, unlock func()) {
-	value, _ := d.locks.LoadOrStore(id, new(sync.Mutex))
-	mu, _ := value.(*sync.Mutex)
-	mu.Lock()
-	return folder(filepath.Join(d.dir, filepath.Base(string(id)))), mu.Unlock
+func (d *Driver) lock(ctx context.Context, id contracts.SandboxID) (f folder, unlock func(), err error) {
+	// Any other id names the folder of all sandboxes, or something beside them.
+	if !isSandboxName(string(id)) {
+		return "", nil, fmt.Errorf("%q is not the id of a sandbox", id)
+	}
+	for {
+		d.mu.Lock()
+		unlocked, busy := d.busy[id]
+		if !busy {
+			unlocked = make(chan struct{})
+			d.busy[id] = unlocked
+		}
+		d.mu.Unlock()
+		if !busy {
+			return folder(filepath.Join(d.dir, string(id))), func() {
+				d.mu.Lock()
+				defer d.mu.Unlock()
+				delete(d.busy, id)
+				close(unlocked)
+			}, nil
+		}
+		select {
+		case <-unlocked:
+		case <-ctx.Done():
+			return "", nil, ctx.Err()
+		}
+	}
+}
+
+func isSandboxName(name string) bool {
+	return name != "" && !strings.HasPrefix(name, ".") && !strings.Contains(name, "/")
 }
 
 // Create makes a sandbox's folder. Its processes start with the first Attach.
@@ -67,7 +94,10 @@ func (d *Driver) Create(ctx context.Context, id contracts.SandboxID) (string, er
 	if err := d.Check(ctx); err != nil {
 		return "", err
 	}
-	f, unlock := d.lock(id)
+	f, unlock, err := d.lock(ctx, id)
+	if err != nil {
+		return "", err
+	}
 	defer unlock()
 	// Whoever cancelled this may have destroyed the sandbox already.
 	if err := ctx.Err(); err != nil {
@@ -78,7 +108,10 @@ func (d *Driver) Create(ctx context.Context, id contracts.SandboxID) (string, er
 
 // Attach connects to the guest, after starting it if it does not answer.
 func (d *Driver) Attach(ctx context.Context, handle sandbox.Handle) (net.Conn, error) {
-	f, unlock := d.lock(handle.ID)
+	f, unlock, err := d.lock(ctx, handle.ID)
+	if err != nil {
+		return nil, err
+	}
 	defer unlock()
 	if _, err := os.Stat(f.control()); errors.Is(err, fs.ErrNotExist) {
 		return nil, sandbox.ErrGone
@@ -101,16 +134,15 @@ func (d *Driver) Attach(ctx context.Context, handle sandbox.Handle) (net.Conn, e
 
 // Destroy kills a sandbox's processes and removes its folder.
 func (d *Driver) Destroy(ctx context.Context, handle sandbox.Handle) error {
-	f, unlock := d.lock(handle.ID)
+	f, unlock, err := d.lock(ctx, handle.ID)
+	if err != nil {
+		return err
+	}
 	defer unlock()
 	if err := f.stop(ctx); err != nil {
 		return err
 	}
-	if err := f.remove(); err != nil {
-		return err
-	}
-	d.locks.Delete(handle.ID)
-	return nil
+	return f.remove()
 }
 
 // List returns the sandboxes that have a folder.
@@ -121,7 +153,7 @@ func (d *Driver) List(context.Context) ([]sandbox.Handle, error) {
 	}
 	var handles []sandbox.Handle
 	for _, entry := range entries {
-		if name := entry.Name(); !strings.HasPrefix(name, ".") {
+		if name := entry.Name(); isSandboxName(name) {
 			handles = append(handles, sandbox.Handle{ID: contracts.SandboxID(name), ExternalID: name})
 		}
 	}

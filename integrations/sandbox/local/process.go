@@ -1,6 +1,7 @@
 package local
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -65,7 +66,7 @@ func (d *Driver) start(f folder) error {
 }
 
 // stop kills the sandbox's first process, which takes all others with it, and
-// waits until it is gone. It is not our child, so there is only polling for that.
+// waits until they are gone.
 func (f folder) stop(ctx context.Context) error {
 	alive, err := os.Open(f.control(aliveFile))
 	if errors.Is(err, fs.ErrNotExist) {
@@ -74,21 +75,45 @@ func (f folder) stop(ctx context.Context) error {
 		return err
 	}
 	defer alive.Close()
-	_, err = backoff.Retry(ctx, func() (struct{}, error) {
-		// The handle is taken first: if the lock is still held after that, it is of the right process.
-		first, err := f.firstProcess()
-		if err == nil {
-			defer func() { _ = first.Release() }()
+	// A sandbox that is still starting has not named its first process yet.
+	first, err := poll(ctx, func() (*os.Process, error) { return f.runningProcess(alive) })
+	if first == nil {
+		return err
+	}
+	defer func() { _ = first.Release() }()
+	// The lock is no sign of the end: the first process closes its files before the others die.
+	_, err = poll(ctx, func() (struct{}, error) {
+		if err := first.Kill(); !errors.Is(err, os.ErrProcessDone) && !isZombie(first.Pid) {
+			return struct{}{}, errors.Join(errors.New("the sandbox's processes do not end"), err)
 		}
-		if syscall.Flock(int(alive.Fd()), syscall.LOCK_EX|syscall.LOCK_NB) == nil {
-			return struct{}{}, syscall.Flock(int(alive.Fd()), syscall.LOCK_UN)
-		}
-		if err == nil {
-			err = first.Kill()
-		}
-		return struct{}{}, errors.Join(errors.New("the sandbox's processes do not end"), err)
-	}, backoff.WithBackOff(backoff.NewConstantBackOff(2*time.Millisecond)), backoff.WithMaxElapsedTime(stopTimeout))
+		return struct{}{}, nil
+	})
 	return err
+}
+
+// poll is the only way to wait for a process that is not our child.
+func poll[T any](ctx context.Context, try backoff.Operation[T]) (T, error) {
+	return backoff.Retry(ctx, try, backoff.WithBackOff(backoff.NewConstantBackOff(2*time.Millisecond)), backoff.WithMaxElapsedTime(stopTimeout))
+}
+
+// runningProcess returns the sandbox's first process, or nil if it does not run.
+func (f folder) runningProcess(alive *os.File) (*os.Process, error) {
+	// The handle is taken first: if the lock is still held after that, it is of the right process.
+	first, err := f.firstProcess()
+	if syscall.Flock(int(alive.Fd()), syscall.LOCK_EX|syscall.LOCK_NB) != nil {
+		return first, err
+	}
+	if err == nil {
+		_ = first.Release()
+	}
+	return nil, syscall.Flock(int(alive.Fd()), syscall.LOCK_UN)
+}
+
+// isZombie reports whether a process has ended, though nobody has reaped it.
+// In a container with no init, nobody ever does.
+func isZombie(pid int) bool {
+	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
+	return bytes.Contains(status, []byte("\nState:\tZ"))
 }
 
 func (f folder) firstProcess() (*os.Process, error) {

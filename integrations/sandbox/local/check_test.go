@@ -1,0 +1,62 @@
+package local_test
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/foundry-agents/foundry/integrations/sandbox/local"
+	"github.com/foundry-agents/foundry/internal/sandbox/sandboxtest"
+)
+
+func TestAMachineThatIsPutRightNeedsNoRestart(t *testing.T) {
+	driver, path := local.New(newConfig(t)), os.Getenv("PATH")
+
+	t.Setenv("PATH", t.TempDir())
+	wantError(t, driver.Check(t.Context()), "bubblewrap is not installed", "apt-get install bubblewrap")
+
+	t.Setenv("PATH", path)
+	must(t, driver.Check(t.Context()))
+}
+
+func TestCheckTurnsBubblewrapsWordsIntoAdvice(t *testing.T) {
+	config, bin := newConfig(t), sandboxtest.Mount(t)
+	t.Setenv("PATH", bin)
+
+	for said, advice := range map[string]string{
+		"bash: line 1: git: command not found":                         "apt-get install git",
+		"bwrap: No permissions to create new namespace":                "user namespaces",
+		"bwrap: setting up uid map: Permission denied":                 "user namespaces",
+		"bwrap: loopback: Failed RTM_NEWADDR: Operation not permitted": "user namespaces",
+		"bwrap: execvp bash: No such file or directory":                "config.toml",
+	} {
+		writeFile(t, bin, "bwrap", "#!/bin/sh\necho '"+said+"' >&2; exit 1\n")
+		wantError(t, local.New(config).Check(t.Context()), said, advice)
+	}
+}
+
+func TestCheckNamesWhatIsWrongWithTheSettings(t *testing.T) {
+	t.Parallel()
+	missing := filepath.Join(sandboxtest.Mount(t), "missing")
+	closed := sandboxtest.Mount(t)
+	beyondReach := makeDir(t, closed, "tools")
+	must(t, os.Chmod(closed, 0o600))
+	defer func() { must(t, os.Chmod(closed, 0o700)) }()
+
+	for name, c := range map[string]struct {
+		change func(*local.Config)
+		want   []string
+	}{
+		"no guest":              {func(c *local.Config) { c.Guest = missing }, []string{"foundry-guest must be beside foundry", missing}},
+		"a missing mount":       {func(c *local.Config) { c.Mounts = []string{missing} }, []string{missing, "config.toml"}},
+		"a mount beyond reach":  {func(c *local.Config) { c.Mounts = []string{beyondReach} }, []string{beyondReach}},
+		"a mount over its home": {func(c *local.Config) { c.Mounts = []string{"/home"} }, []string{"would hide the sandbox's own /home/agent"}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			config := newConfig(t)
+			c.change(&config)
+			_, err := local.New(config).Create(t.Context(), handle.ID)
+			wantError(t, err, c.want...)
+		})
+	}
+}
