@@ -93,7 +93,13 @@ func (a *Agent) Halt(ctx context.Context) error {
 		result, err := a.Sandbox.Cancel(cancelCtx, *ticket)
 		cancel()
 		outcome := describe(result)
-		if err != nil {
+		switch {
+		case ctx.Err() != nil:
+			// The next Halt can still learn the outcome.
+			return ctx.Err()
+		case errors.Is(err, sandbox.ErrOutcomeUnknown):
+			outcome = restarted
+		case err != nil:
 			outcome = failure("The outcome is unknown, because the sandbox could not be asked: " + err.Error())
 		}
 		if err := a.finish(ctx, call, *ticket, outcome); err != nil {
@@ -119,8 +125,7 @@ func (a *Agent) perform(ctx context.Context, call model.Call, ticket *sandbox.Ti
 	result, err := run(ctx, a.Sandbox, *ticket)
 	switch {
 	case errors.Is(err, sandbox.ErrOutcomeUnknown):
-		return a.finish(ctx, call, *ticket, failure(
-			"The outcome is unknown: the sandbox restarted during this call. Its files are kept. Check what took effect before you repeat it."))
+		return a.finish(ctx, call, *ticket, restarted)
 	case err != nil:
 		return err
 	}

@@ -17,6 +17,9 @@ type outcome struct {
 
 func failure(text string) outcome { return outcome{text: text, failed: true} }
 
+var restarted = failure(
+	"The outcome is unknown: the sandbox restarted during this call. Its files are kept. Check what took effect before you repeat it.")
+
 // describe gives a command's output, and how it ended unless that was well.
 func describe(result sandbox.Result) outcome {
 	text := result.Stdout.String()

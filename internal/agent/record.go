@@ -2,6 +2,7 @@ package agent
 
 import (
 	"encoding/json"
+	"slices"
 
 	"github.com/foundry-agents/foundry/contracts"
 	"github.com/foundry-agents/foundry/integrations/model"
@@ -59,8 +60,8 @@ func (r Record) messages() []model.Message {
 // openCall returns the first call that has no result, and its ticket if it has been started.
 func (r Record) openCall() (call model.Call, ticket *sandbox.Ticket, ok bool) {
 	answered := 0
-	for i := len(r) - 1; i >= 0; i-- {
-		switch message := r[i].Message; {
+	for _, entry := range slices.Backward(r) {
+		switch message := entry.Message; {
 		case message == nil:
 		case message.Role == model.RoleTool:
 			answered++

@@ -109,10 +109,12 @@ func prepare(call model.Call) (action, error) {
 	return nil, fmt.Errorf("there is no tool %q; the tools are %s", call.Name, strings.Join(names, ", "))
 }
 
-// inputJSON returns a call's input as it is if it is JSON, and otherwise as a string.
+// inputJSON returns a call's input as it is if it is a JSON object, and otherwise
+// as a string. Package json passes invalid UTF-8 on, which a websocket may not carry.
 func inputJSON(call model.Call) json.RawMessage {
 	var compact bytes.Buffer
-	if json.Compact(&compact, []byte(call.Input)) == nil {
+	err := json.Compact(&compact, []byte(strings.ToValidUTF8(call.Input, "\uFFFD")))
+	if err == nil && bytes.HasPrefix(compact.Bytes(), []byte("{")) {
 		return compact.Bytes()
 	}
 	quoted, _ := json.Marshal(call.Input)
@@ -125,8 +127,11 @@ type shellInput struct {
 }
 
 func (in shellInput) action() (action, error) {
-	if strings.TrimSpace(in.Command) == "" {
+	switch {
+	case strings.TrimSpace(in.Command) == "":
 		return nil, errors.New("command is required")
+	case strings.ContainsRune(in.Command, 0):
+		return nil, errors.New(`a command cannot hold a NUL byte; make one with printf '\0'`)
 	}
 	seconds := min(cmp.Or(max(in.TimeoutSeconds, 0), defaultShellSeconds), maxShellSeconds)
 	return func(ctx context.Context, s *sandbox.Sandbox, ticket sandbox.Ticket) (sandbox.Result, error) {

@@ -1,0 +1,212 @@
+package agent_test
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+	"unicode/utf8"
+
+	"github.com/google/go-cmp/cmp"
+	"go.uber.org/goleak"
+
+	"github.com/foundry-agents/foundry/contracts"
+	"github.com/foundry-agents/foundry/integrations/model"
+	"github.com/foundry-agents/foundry/internal/agent"
+	"github.com/foundry-agents/foundry/internal/sandbox/sandboxtest"
+)
+
+func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+
+// session stands where the session's actor does. It is the agent's sink, and
+// stores JSON, so that a new agent gets only what survives the database.
+type session struct {
+	t       *testing.T
+	sandbox *sandboxtest.Sandbox
+	name    string
+	// models are tried in order.
+	models []provider
+
+	record []json.RawMessage
+	events []agent.Event
+	inbox  []agent.Entry
+	// around makes each write by calling store, and may fail before or after it.
+	around func(step agent.Step, store func()) error
+}
+
+var errCutOff = errors.New("the server died")
+
+func newSession(t *testing.T, prompt string) *session {
+	t.Helper()
+	return newSessionIn(t, sandboxtest.New(t, sandboxtest.Options{}), prompt)
+}
+
+func newSessionIn(t *testing.T, box *sandboxtest.Sandbox, prompt string) *session {
+	s := &session{t: t, sandbox: box, name: t.Name(), models: []provider{obedient}}
+	s.send(prompt)
+	return s
+}
+
+func (s *session) send(text string) { s.inbox = append(s.inbox, agent.UserEntry(text)) }
+
+// agent returns a new agent on the stored record.
+func (s *session) agent() *agent.Agent {
+	s.t.Helper()
+	a := &agent.Agent{Sandbox: s.sandbox.Sandbox, Sink: s, Name: s.name, Situation: "The branch is fix.", Record: s.stored()}
+	providers := map[string]model.Provider{}
+	for i, provider := range s.models {
+		route := model.Route{Provider: fmt.Sprint("provider", i+1), Model: "model"}
+		providers[route.Provider], a.Routes = provider, append(a.Routes, route)
+	}
+	a.Models = model.NewRouter(providers, nil)
+	return a
+}
+
+func (s *session) run() error { return s.agent().Run(s.t.Context()) }
+
+func (s *session) Commit(_ context.Context, step agent.Step) error {
+	return s.write(step, func() {})
+}
+
+func (s *session) Inbox(_ context.Context, position int) ([]agent.Entry, error) {
+	waiting := s.inbox
+	if err := s.write(agent.Step{Position: position, Entries: waiting}, func() { s.inbox = nil }); err != nil {
+		return nil, err
+	}
+	return waiting, nil
+}
+
+func (s *session) write(step agent.Step, also func()) error {
+	if step.Position != len(s.record) {
+		return fmt.Errorf("a step for position %d meets a record of %d", step.Position, len(s.record))
+	}
+	var encoded []json.RawMessage
+	for _, entry := range step.Entries {
+		data, err := json.Marshal(entry)
+		if err != nil {
+			return err
+		}
+		encoded = append(encoded, data)
+	}
+	store := func() {
+		s.record, s.events = append(s.record, encoded...), append(s.events, step.Events...)
+		also()
+	}
+	if s.around != nil {
+		return s.around(step, store)
+	}
+	store()
+	return nil
+}
+
+// after has the sink call then once it has stored an event of a type, and return its error.
+func (s *session) after(eventType contracts.EventType, then func() error) {
+	s.around = func(step agent.Step, store func()) error {
+		store()
+		if !has(step, eventType) {
+			return nil
+		}
+		s.around = nil
+		return then()
+	}
+}
+
+func has(step agent.Step, eventType contracts.EventType) bool {
+	return slices.ContainsFunc(step.Events, func(event agent.Event) bool { return event.Type == eventType })
+}
+
+func (s *session) stored() agent.Record {
+	s.t.Helper()
+	record := make(agent.Record, len(s.record))
+	for i, data := range s.record {
+		must(s.t, json.Unmarshal(data, &record[i]))
+	}
+	return record
+}
+
+// results returns what the model is told of its calls.
+func (s *session) results() (results []string) {
+	for _, entry := range s.stored() {
+		if message := entry.Message; message != nil && message.Role == model.RoleTool {
+			results = append(results, result(message.Text, message.Failed))
+		}
+	}
+	return results
+}
+
+func result(text string, failed bool) string {
+	if failed {
+		return "failed: " + text
+	}
+	return "ok: " + text
+}
+
+// transcript returns the events as a viewer ends up showing them.
+func (s *session) transcript() (lines []string) {
+	s.t.Helper()
+	var draft, open string
+	for _, event := range s.events {
+		if !utf8.Valid(event.Data) {
+			s.t.Errorf("a websocket cannot carry %q", event.Data)
+		}
+		var data struct {
+			Text, CallID, Name, Output string
+			Input                      json.RawMessage
+			Failed                     bool
+		}
+		must(s.t, json.Unmarshal(event.Data, &data))
+		switch event.Type {
+		case contracts.EventMessageDelta:
+			draft += data.Text
+		case contracts.EventMessageReset:
+			draft = ""
+		case contracts.EventMessageAssistant:
+			wantEqual(s.t, "the text that was streamed", draft, data.Text)
+			lines, draft = append(lines, "say: "+data.Text), ""
+		case contracts.EventToolStarted:
+			lines, open = append(lines, fmt.Sprintf("%s: %s", data.Name, data.Input)), data.CallID
+		case contracts.EventToolFinished:
+			wantEqual(s.t, "the call that finished", data.CallID, open)
+			lines = append(lines, result(data.Output, data.Failed))
+		default:
+			s.t.Errorf("the agent sent a %s", event.Type)
+		}
+	}
+	if draft != "" {
+		lines = append(lines, "unfinished: "+draft)
+	}
+	return lines
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func wantEqual[T any](t *testing.T, what string, got, want T) {
+	t.Helper()
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Errorf("%s (-want +got):\n%s", what, diff)
+	}
+}
+
+func wantIs(t *testing.T, err, want error) {
+	t.Helper()
+	if !errors.Is(err, want) {
+		t.Fatalf("the error is %v, want %v", err, want)
+	}
+}
+
+func wantText(t *testing.T, text string, phrases ...string) {
+	t.Helper()
+	for _, phrase := range phrases {
+		if !strings.Contains(text, phrase) {
+			t.Errorf("%q is not in:\n%s", phrase, text)
+		}
+	}
+}

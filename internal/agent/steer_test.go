@@ -1,0 +1,117 @@
+package agent_test
+
+import (
+	"context"
+	"testing"
+
+	"github.com/foundry-agents/foundry/contracts"
+	"github.com/foundry-agents/foundry/internal/sandbox"
+	"github.com/foundry-agents/foundry/internal/sandbox/sandboxtest"
+)
+
+const notRun = "failed: Not run: the turn ended first."
+
+func TestAMessageDuringCallsIsReadAfterTheLastOfThem(t *testing.T) {
+	t.Parallel()
+	s := newSession(t, "Go")
+	s.models = replying(running("echo 1", "echo 2"))
+	s.after(contracts.EventToolStarted, func() error {
+		s.send("Also this")
+		return nil
+	})
+
+	must(t, s.run())
+
+	var said []string
+	for _, entry := range s.stored() {
+		if entry.Message != nil {
+			said = append(said, string(entry.Message.Role)+": "+entry.Message.Text)
+		}
+	}
+	wantEqual(t, "record", said, []string{"user: Go", "assistant: ", "tool: 1\n", "tool: 2\n", "user: Also this", "assistant: Done."})
+}
+
+func TestAMessageDuringTheLastReplyIsAnsweredInTheSameRun(t *testing.T) {
+	t.Parallel()
+	s := newSession(t, "SAY: First.")
+	s.after(contracts.EventMessageAssistant, func() error {
+		s.send("SAY: Second.")
+		return nil
+	})
+
+	must(t, s.run())
+
+	wantEqual(t, "transcript", s.transcript(), []string{"say: First.", "say: Second."})
+}
+
+// inMidCall returns a session whose first of two commands runs, with no agent following it.
+func inMidCall(t *testing.T) *session {
+	t.Helper()
+	s := newSession(t, "Go")
+	started := s.sandbox.NewSignal()
+	s.models = replying(running("exec 9>/tmp/lock; flock 9; echo so far; "+started.SendCommand()+"; sleep infinity", "touch second"))
+	s.interrupt(started)
+	return s
+}
+
+func TestHaltEndsTheCommandAndAnswersEveryCall(t *testing.T) {
+	t.Parallel()
+	s := inMidCall(t)
+
+	must(t, s.agent().Halt(t.Context()))
+
+	want := []string{"failed: so far\n[stopped]", notRun}
+	wantEqual(t, "results", s.results(), want)
+	wantEqual(t, "files, once nothing holds the lock", s.sandbox.Run("flock --nonblock /tmp/lock ls"), "")
+
+	must(t, s.agent().Halt(t.Context()))
+	s.send("Never mind")
+	must(t, s.run())
+	wantEqual(t, "transcript", s.transcript()[1:], []string{want[0], "say: Done."})
+}
+
+func TestHaltKeepsARecordedCommandFromStarting(t *testing.T) {
+	t.Parallel()
+	s := newSession(t, "RUN: touch ran")
+	s.after(contracts.EventToolStarted, func() error { return errCutOff })
+	wantIs(t, s.run(), errCutOff)
+	replaced := s.agent()
+
+	must(t, s.agent().Halt(t.Context()))
+
+	wantIs(t, replaced.Run(t.Context()), sandbox.ErrReleased)
+	wantEqual(t, "results", s.results(), []string{"failed: [stopped]"})
+	wantEqual(t, "files", s.sandbox.Run("ls"), "")
+}
+
+func TestAHaltThatIsCutOffLeavesTheOutcomeToTheNext(t *testing.T) {
+	t.Parallel()
+	s := inMidCall(t)
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+
+	wantIs(t, s.agent().Halt(ctx), context.Canceled)
+	must(t, s.agent().Halt(t.Context()))
+
+	wantEqual(t, "results", s.results(), []string{"failed: so far\n[stopped]", notRun})
+}
+
+func TestHaltAnswersEveryCallWhateverBecameOfTheSandbox(t *testing.T) {
+	t.Parallel()
+	for reason, mishap := range map[string]func(*session){
+		"the sandbox restarted": func(s *session) { s.sandbox.KillGuest() },
+		"no longer exists": func(s *session) {
+			must(s.t, s.sandbox.Driver.Destroy(s.t.Context(), sandbox.Handle{ID: sandboxtest.ID}))
+		},
+	} {
+		t.Run(reason, func(t *testing.T) {
+			s := inMidCall(t)
+			mishap(s)
+
+			must(t, s.agent().Halt(t.Context()))
+
+			wantText(t, s.results()[0], "failed: The outcome is unknown", reason)
+			wantEqual(t, "the other results", s.results()[1:], []string{notRun})
+		})
+	}
+}

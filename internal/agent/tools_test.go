@@ -1,0 +1,112 @@
+package agent_test
+
+import (
+	"context"
+	"encoding/json"
+	"testing"
+
+	"github.com/foundry-agents/foundry/integrations/model"
+	"github.com/foundry-agents/foundry/internal/sandbox/sandboxtest"
+	"github.com/foundry-agents/foundry/internal/standin/fakemodel"
+)
+
+func TestTheModelIsToldWhereItIsAndWhatItCanCall(t *testing.T) {
+	t.Parallel()
+	s := newSession(t, "Hello")
+	var request model.Request
+	s.models = []provider{func(ctx context.Context, r model.Request, onText func(string)) (model.Reply, error) {
+		request = r
+		return obedient(ctx, r, onText)
+	}}
+
+	must(t, s.run())
+
+	wantText(t, request.System, "You are Foundry's coding agent", "The branch is fix.")
+	required := map[string][]string{}
+	for _, tool := range request.Tools {
+		var schema struct{ Required []string }
+		must(t, json.Unmarshal(tool.Schema, &schema))
+		required[tool.Name] = schema.Required
+	}
+	wantEqual(t, "tools", required, map[string][]string{
+		"shell": {"command"}, "read_file": {"path"}, "write_file": {"path", "content"},
+		"edit_file": {"path", "old_string", "new_string"}, "grep": {"pattern"}, "glob": {"pattern"},
+	})
+}
+
+func TestEachToolWorksOnTheCheckout(t *testing.T) {
+	t.Parallel()
+	s := newSession(t, `
+		CALL: write_file {"path":"src/a.txt","content":"one\ntwo\ntwo\nend\n"}
+		CALL: write_file {"path":"empty","content":""}
+		CALL: edit_file {"path":"src/a.txt","old_string":"two","new_string":"2"}
+		CALL: edit_file {"path":"src/a.txt","old_string":"two","new_string":"2","replace_all":true}
+		CALL: edit_file {"path":"src/a.txt","old_string":"end\n","new_string":""}
+		CALL: read_file {"path":"src/a.txt","offset":2,"limit":1}
+		CALL: read_file {"path":"src/a.txt","offset":-1,"limit":-1}
+		CALL: grep {"pattern":"^o","include":"*.txt"}
+		CALL: glob {"pattern":"**"}
+		RUN: cat src/a.txt`)
+
+	must(t, s.run())
+
+	wantEqual(t, "results", s.results(), []string{
+		"ok: Wrote 16 bytes to src/a.txt.\n",
+		"ok: Wrote 0 bytes to empty.\n",
+		"failed: src/a.txt holds that text 2 times; include more of its surroundings, or set replace_all\n[exit code 1]",
+		"ok: Edited src/a.txt in 2 place(s).\n",
+		"ok: Edited src/a.txt in 1 place(s).\n",
+		"ok:      2\t2\n[the file goes on; read on with offset 3]\n",
+		"ok:      1\tone\n     2\t2\n     3\t2\n",
+		"ok: src/a.txt:1:one\n",
+		"ok: empty\nsrc/a.txt\n",
+		"ok: one\n2\n2\n",
+	})
+}
+
+func TestTheModelReadsHowACommandEnded(t *testing.T) {
+	t.Parallel()
+	s := newSession(t, `
+		RUN: true
+		RUN: printf broken; exit 2
+		RUN: printf 'a\0b\xff'
+		CALL: shell {"command":"echo in time","timeout_seconds":9223372036854775807}
+		CALL: shell {"command":"sleep infinity","timeout_seconds":1}`)
+
+	must(t, s.run())
+
+	results := s.results()
+	wantEqual(t, "results", results[:4], []string{"ok: [no output]", "failed: broken\n[exit code 2]", "ok: a\x00b\uFFFD", "ok: in time\n"})
+	wantText(t, results[4], "failed: [timed out after ")
+}
+
+func TestABadCallIsAResultThatTheModelReads(t *testing.T) {
+	t.Parallel()
+	box := sandboxtest.New(t, sandboxtest.Options{})
+	for name, c := range map[string]struct{ tool, input, shown, result string }{
+		"an unknown tool":  {"browse", `{ }`, `{}`, `failed: there is no tool "browse"; the tools are shell, read_file`},
+		"broken JSON":      {"shell", `{"comm`, `"{\"comm"`, "failed: the input does not fit the schema of shell"},
+		"no input":         {"shell", ``, `""`, "failed: the input does not fit"},
+		"null":             {"shell", `null`, `"null"`, "failed: command is required"},
+		"an array":         {"shell", `["ls"]`, `"[\"ls\"]"`, "failed: the input does not fit"},
+		"the wrong type":   {"shell", `{"command":1}`, `{"command":1}`, "failed: the input does not fit"},
+		"invalid UTF-8":    {"shell", "{\"command\":\"echo \xff\"}", "{\"command\":\"echo \uFFFD\"}", "ok: \uFFFD\n"},
+		"a NUL":            {"shell", `{"command":"echo \u0000"}`, `{"command":"echo \u0000"}`, "failed: a command cannot hold a NUL"},
+		"no path":          {"read_file", `{}`, `{}`, "failed: path is required"},
+		"no content":       {"write_file", `{"path":"a"}`, `{"path":"a"}`, "failed: path and content are required"},
+		"no new text":      {"edit_file", `{"path":"a","old_string":"x"}`, `{"path":"a","old_string":"x"}`, "new_string are required"},
+		"nothing to grep":  {"grep", `{}`, `{}`, "failed: pattern is required"},
+		"nothing to match": {"glob", `{}`, `{}`, "failed: pattern is required"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := newSessionIn(t, box, "Go")
+			s.models = replying(fakemodel.Reply{Calls: []fakemodel.Call{{Name: c.tool, Input: c.input}}})
+
+			must(t, s.run())
+
+			result := s.results()[0]
+			wantText(t, result, c.result)
+			wantEqual(t, "transcript", s.transcript(), []string{c.tool + ": " + c.shown, result, "say: Done."})
+		})
+	}
+}
