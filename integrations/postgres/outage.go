@@ -22,6 +22,7 @@ var transientStates = []string{
 	"25006", // read-only transaction, as on a primary that has been demoted
 	"40001", // serialization failure
 	"40P01", // deadlock
+	"55P03", // a lock was not available, as after lock_timeout
 }
 
 // IsOutage reports whether err says that the database could not be reached or
