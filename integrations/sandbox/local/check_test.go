@@ -38,10 +38,6 @@ func TestCheckTurnsBubblewrapsWordsIntoAdvice(t *testing.T) {
 func TestCheckNamesWhatIsWrongWithTheSettings(t *testing.T) {
 	t.Parallel()
 	missing := filepath.Join(sandboxtest.Mount(t), "missing")
-	closed := sandboxtest.Mount(t)
-	beyondReach := makeDir(t, closed, "tools")
-	must(t, os.Chmod(closed, 0o600))
-	defer func() { must(t, os.Chmod(closed, 0o700)) }()
 
 	for name, c := range map[string]struct {
 		change func(*local.Config)
@@ -49,7 +45,6 @@ func TestCheckNamesWhatIsWrongWithTheSettings(t *testing.T) {
 	}{
 		"no guest":              {func(c *local.Config) { c.Guest = missing }, []string{"foundry-guest must be beside foundry", missing}},
 		"a missing mount":       {func(c *local.Config) { c.Mounts = []string{missing} }, []string{missing, "config.toml"}},
-		"a mount beyond reach":  {func(c *local.Config) { c.Mounts = []string{beyondReach} }, []string{beyondReach}},
 		"a mount over its home": {func(c *local.Config) { c.Mounts = []string{"/home"} }, []string{"would hide the sandbox's own /home/agent"}},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -58,5 +53,20 @@ func TestCheckNamesWhatIsWrongWithTheSettings(t *testing.T) {
 			_, err := local.New(config).Create(t.Context(), handle.ID)
 			wantError(t, err, c.want...)
 		})
+	}
+}
+
+func TestAPrivateDataFolderIsAProblemOnlyForRoot(t *testing.T) {
+	t.Parallel()
+	config := newConfig(t)
+	must(t, os.Chmod(config.Home, 0o700))
+
+	err := local.New(config).Check(t.Context())
+
+	// Only root runs its sandboxes as another user.
+	if os.Geteuid() == 0 {
+		wantError(t, err, "sandboxes run as user", "chmod o+x", config.Home)
+	} else {
+		must(t, err)
 	}
 }
