@@ -12,7 +12,6 @@ import (
 	"strings"
 
 	"github.com/foundry-agents/foundry/contracts"
-	"github.com/foundry-agents/foundry/internal/guestapi"
 )
 
 // maxListingBytes bounds git's list of changed files: some 150,000 of them.
@@ -51,6 +50,17 @@ func (s *Sandbox) Snapshot(ctx context.Context, base Base) (snapshot Snapshot, e
 	return snapshot, err
 }
 
+// stageScript stages every file that is not ignored. Left to itself, git takes a
+// folder with a repository of its own for a submodule, and leaves its files out.
+// An index entry under the folder, which the staging drops again, has git look inside.
+const stageScript = `
+set -e
+while IFS= read -r -d '' nested < <(git ls-files -z --others --exclude-standard -- '*/'); do
+	git update-index --add --replace --cacheinfo "100644,$(git hash-object -w --stdin </dev/null),$nested.foundry-probe"
+done
+git add --all >&2
+`
+
 // writeTreeScript stages everything in a copy of the index. The copy keeps the
 // original's time, by which git knows the entries that it cannot trust. The
 // script removes the copy itself, since by then the server may have left.
@@ -63,16 +73,12 @@ trap exit TERM
 mkdir "$scratch"
 [ ! -e .git/index ] || cp -p .git/index "$scratch"
 export GIT_INDEX_FILE=$scratch/index
-git add --all >&2
+` + stageScript + `
 git write-tree
 `
 
 func (g *git) writeTree(ctx context.Context) (string, error) {
-	result, err := g.call(ctx, guestapi.Spec{Args: bash(writeTreeScript, rand.Text())})
-	if err == nil && !result.OK() {
-		err = result.failure("reading the checkout's files")
-	}
-	return checkedID(strings.TrimSpace(result.Stdout.String()), err)
+	return checkedID(g.script(ctx, "reading the checkout's files", writeTreeScript, rand.Text()))
 }
 
 func (g *git) mergeBase(ctx context.Context, base Base) (string, error) {

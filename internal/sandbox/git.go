@@ -55,14 +55,14 @@ func (g *git) call(ctx context.Context, spec guestapi.Spec) (Result, error) {
 	return g.sandbox.collect(ctx, guestapi.RouteRun, ticket, spec)
 }
 
-// must runs a git command that has to succeed, and returns its trimmed output.
-func (g *git) must(ctx context.Context, spec guestapi.Spec) (string, error) {
+// must runs a command that has to succeed, and returns its trimmed output.
+func (g *git) must(ctx context.Context, what string, spec guestapi.Spec) (string, error) {
 	result, err := g.call(ctx, spec)
 	if err != nil {
 		return "", err
 	}
 	if !result.OK() {
-		return "", result.failure(strings.Join(spec.Args[:2], " "))
+		return "", result.failure(what)
 	}
 	return strings.TrimSpace(result.Stdout.String()), nil
 }
@@ -72,7 +72,12 @@ func gitCommand(args ...string) guestapi.Spec {
 }
 
 func (g *git) run(ctx context.Context, args ...string) (string, error) {
-	return g.must(ctx, gitCommand(args...))
+	return g.must(ctx, "git "+args[0], gitCommand(args...))
+}
+
+// script runs one of this package's scripts. Whatever varies is among the arguments.
+func (g *git) script(ctx context.Context, what, script string, args ...string) (string, error) {
+	return g.must(ctx, what, guestapi.Spec{Args: bash(script, args...)})
 }
 
 // ask runs a git command that says "no" with exit code 1.

@@ -3,7 +3,6 @@ package sandbox
 import (
 	"context"
 	"fmt"
-	"io"
 	"strings"
 )
 
@@ -31,7 +30,7 @@ func (s *Sandbox) Commit(ctx context.Context, operation string, commit Commit) (
 	if files != "" {
 		return "", fmt.Errorf("the checkout has an unresolved conflict in %s; ask the agent to resolve it, then publish again", files)
 	}
-	if _, err := g.run(ctx, "add", "--all"); err != nil {
+	if _, err := g.script(ctx, "staging the files", stageScript); err != nil {
 		return "", err
 	}
 	_, clean, err := g.ask(ctx, "diff", "--cached", "--quiet", "--no-ext-diff", "--ignore-submodules=none")
@@ -46,7 +45,7 @@ func (s *Sandbox) Commit(ctx context.Context, operation string, commit Commit) (
 	if !clean || merging != "" {
 		spec := gitCommand("commit", "--quiet", "--cleanup=whitespace", "--file=-")
 		spec.Stdin = []byte(commit.Message)
-		if _, err := g.must(ctx, spec); err != nil {
+		if _, err := g.must(ctx, "git commit", spec); err != nil {
 			return "", err
 		}
 	}
@@ -106,33 +105,4 @@ func (s *Sandbox) Push(ctx context.Context, operation, url, branch, commit strin
 	}
 	_, err := g.run(ctx, "update-ref", trackingRef(branch), commit)
 	return err
-}
-
-// WorkRef is where a bundle holds the files as they were, on top of the last commit.
-const WorkRef = "refs/foundry/work"
-
-// WriteBundle writes a git bundle of all that the base commit lacks: local
-// branches, the latest stash, and the snapshot's files as [WorkRef].
-func (s *Sandbox) WriteBundle(ctx context.Context, base Base, snapshot Snapshot, w io.Writer) error {
-	g := &git{sandbox: s}
-	head, err := g.commitOf(ctx, "HEAD")
-	if err != nil {
-		return err
-	}
-	args := []string{"commit-tree", "--no-gpg-sign", "-m", "Uncommitted work", snapshot.Tree}
-	if head != "" {
-		args = append(args, "-p", head)
-	}
-	work, err := checkedID(g.run(ctx, args...))
-	if err != nil {
-		return err
-	}
-	if _, err := g.run(ctx, "update-ref", WorkRef, work); err != nil {
-		return err
-	}
-	args = []string{"bundle", "create", "--quiet", "-", "--exclude=refs/remotes/*", "--all"}
-	if base.Commit != "" {
-		args = append(args, "^"+base.Commit)
-	}
-	return s.streamGit(ctx, w, args...)
 }
