@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"net/http"
+	"strings"
 	"sync"
 	"time"
 
@@ -17,10 +18,12 @@ type commands struct {
 	mu sync.Mutex
 	// byID holds nil for a command that has been released, so that its id stays used.
 	byID map[string]*command
+	// abandoned holds the operations of which no further command may start.
+	abandoned map[string]bool
 }
 
 func newCommands(config Config) *commands {
-	return &commands{config: config, byID: map[string]*command{}}
+	return &commands{config: config, byID: map[string]*command{}, abandoned: map[string]bool{}}
 }
 
 func (cs *commands) routes() http.Handler {
@@ -28,6 +31,7 @@ func (cs *commands) routes() http.Handler {
 	for route, handle := range map[string]func(http.ResponseWriter, *http.Request, guestapi.Call){
 		guestapi.RouteRun:     cs.run,
 		guestapi.RouteCancel:  cs.cancel,
+		guestapi.RouteAbandon: cs.abandon,
 		guestapi.RouteRelease: cs.release,
 	} {
 		mux.HandleFunc("POST "+route, func(w http.ResponseWriter, r *http.Request) {
@@ -42,11 +46,15 @@ func (cs *commands) routes() http.Handler {
 	return mux
 }
 
-// claim returns the command of a call, and whether the caller is the first to name it.
+// claim returns the command of a call, and whether the caller is the first to
+// name it. There is none once it has been released or abandoned.
 func (cs *commands) claim(call guestapi.Call) (c *command, first bool) {
 	cs.mu.Lock()
 	defer cs.mu.Unlock()
 	c, known := cs.byID[call.ID]
+	if cs.abandoned[operationOf(call.ID)] {
+		return nil, false
+	}
 	if !known {
 		c = newCommand(call.Spec)
 		cs.byID[call.ID] = c
@@ -79,6 +87,29 @@ func (cs *commands) cancel(w http.ResponseWriter, r *http.Request, call guestapi
 		c.finish(guestapi.Exit{Ending: guestapi.Cancelled})
 	}
 	follow(w, r, c.attach(call.From))
+}
+
+func operationOf(id string) string {
+	operation, _, _ := strings.Cut(id, "/")
+	return operation
+}
+
+func (cs *commands) abandon(w http.ResponseWriter, _ *http.Request, call guestapi.Call) {
+	var ending []*command
+	cs.mu.Lock()
+	cs.abandoned[call.ID] = true
+	for id, c := range cs.byID {
+		if c != nil && operationOf(id) == call.ID {
+			c.cancel()
+			ending = append(ending, c)
+		}
+	}
+	cs.mu.Unlock()
+	for _, c := range ending {
+		c.wait()
+	}
+	// A server that has left asks again.
+	_ = guestapi.WriteFrame(w, guestapi.Frame{Exit: &guestapi.Exit{Ending: guestapi.Cancelled}})
 }
 
 func (cs *commands) release(_ http.ResponseWriter, _ *http.Request, call guestapi.Call) {

@@ -58,6 +58,14 @@ func (c *command) finish(exit guestapi.Exit) {
 	c.changed.Broadcast()
 }
 
+func (c *command) wait() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for c.exit == nil {
+		c.changed.Wait()
+	}
+}
+
 // follower is one reader's position in a command's outputs.
 type follower struct {
 	command *command

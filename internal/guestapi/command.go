@@ -11,6 +11,9 @@ const (
 	RouteRun = "/run"
 	// RouteCancel ends the command and follows it. An id that is not known yet will never start.
 	RouteCancel = "/cancel"
+	// RouteAbandon ends every command whose id, up to any slash, is the call's, and keeps
+	// more of them from starting. Its one frame comes when all have ended.
+	RouteAbandon = "/abandon"
 	// RouteRelease ends the command and forgets all of it but the id.
 	RouteRelease = "/release"
 )

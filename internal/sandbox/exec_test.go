@@ -199,12 +199,13 @@ func TestAnExecsIDIsSpentOnlyByReachingTheGuest(t *testing.T) {
 	var outage atomic.Bool
 	s := sandboxtest.New(t, sandboxtest.Options{Admit: refuseDuring(&outage)})
 	command := streamed("echo ran >>log", io.Discard)
-	command.ID = "key"
+	command.Ticket = s.Ticket()
 	exec := func() (guestapi.Exit, error) {
 		exit, _, err := s.Exec(t.Context(), command)
 		return exit, err
 	}
 
+	s.Unlink()
 	outage.Store(true)
 	wantIs(t, second(exec()), errOutage)
 	outage.Store(false)

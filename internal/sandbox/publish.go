@@ -10,6 +10,8 @@ import (
 type Commit struct {
 	URL    string
 	Branch string
+	// Base is the commit that the task started from.
+	Base string
 	// Message is for the commit that takes whatever is not committed yet.
 	Message string
 	// RemoteTip is where the branch is on GitHub, or empty if it is not there.
@@ -29,6 +31,9 @@ func (s *Sandbox) Commit(ctx context.Context, operation string, commit Commit) (
 	}
 	if files != "" {
 		return "", fmt.Errorf("the checkout has an unresolved conflict in %s; ask the agent to resolve it, then publish again", files)
+	}
+	if err := g.checkHead(ctx, commit); err != nil {
+		return "", err
 	}
 	if _, err := g.script(ctx, "staging the files", stageScript); err != nil {
 		return "", err
@@ -55,6 +60,24 @@ func (s *Sandbox) Commit(ctx context.Context, operation string, commit Commit) (
 		}
 	}
 	return checkedID(g.commitOf(ctx, "HEAD"))
+}
+
+// checkHead refuses a HEAD that would leave the branch's commits behind, or that GitHub could not compare.
+func (g *git) checkHead(ctx context.Context, commit Commit) error {
+	if base, err := g.call(ctx, gitCommand("merge-base", "HEAD", commit.Base)); err != nil {
+		return err
+	} else if !base.OK() {
+		return fmt.Errorf("the checkout's history no longer includes its base; ask the agent to put its work back on top of %.12s", commit.Base)
+	}
+	tip, err := g.commitOf(ctx, headRef(commit.Branch))
+	if err != nil || tip == "" {
+		return err
+	}
+	if included, err := g.isAncestor(ctx, tip, "HEAD"); err != nil || included {
+		return err
+	}
+	return fmt.Errorf("the checkout has left the branch %s and lacks some of its commits; "+
+		"ask the agent to switch back or to merge it, then publish again", commit.Branch)
 }
 
 // integrate makes the remote tip an ancestor of HEAD.

@@ -74,10 +74,16 @@ func (s *Sandbox) Cancel(ctx context.Context, ticket Ticket) (Result, error) {
 	return s.collect(ctx, guestapi.RouteCancel, ticket, guestapi.Spec{Keep: fileKeep})
 }
 
+// Abandon ends what an operation such as [Sandbox.Setup] or [Sandbox.Commit] is running, for good.
+func (s *Sandbox) Abandon(ctx context.Context, operation string) error {
+	_, err := s.collect(ctx, guestapi.RouteAbandon, Ticket{ID: operation}, guestapi.Spec{})
+	return err
+}
+
 // Command is a program whose output is passed on as it comes.
 type Command struct {
-	// ID, if set, keeps the command from running twice: a second run gets [ErrReleased].
-	ID      string
+	// Ticket, if set, keeps the command from running twice: a second run gets [ErrReleased].
+	Ticket  Ticket
 	Args    []string
 	Stdin   []byte
 	Timeout time.Duration
@@ -88,10 +94,12 @@ type Command struct {
 // Exec runs a command, and ends it if ctx ends first. It also returns how much
 // output was lost, which is none unless the link was down for long.
 func (s *Sandbox) Exec(ctx context.Context, command Command) (exit guestapi.Exit, lostBytes int64, err error) {
-	ticket, err := s.NewTicket(ctx, cmp.Or(command.ID, rand.Text()))
+	// This makes the link, so a ticket is not spent on a guest that cannot be reached.
+	ticket, err := s.NewTicket(ctx, rand.Text())
 	if err != nil {
 		return guestapi.Exit{}, 0, err
 	}
+	ticket = cmp.Or(command.Ticket, ticket)
 	defer s.Release(ctx, ticket)
 	writers := [2]io.Writer{guestapi.Stdout: command.Stdout, guestapi.Stderr: command.Stderr}
 	spec := guestapi.Spec{Args: command.Args, Stdin: command.Stdin, Timeout: command.Timeout, Keep: streamKeep, Live: true}
