@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"net/http"
+	"net/url"
 
 	gogithub "github.com/google/go-github/v60/github"
 
@@ -51,4 +52,20 @@ func (c *Client) BranchTip(ctx context.Context, name Name, branch string) (sha s
 		return "", nil
 	}
 	return ref.GetObject().GetSHA(), nil
+}
+
+// Contains reports whether a commit is tip or one of its ancestors. One that GitHub does not have is not.
+func (c *Client) Contains(ctx context.Context, name Name, tip, commit string) (bool, error) {
+	if tip == "" || commit == "" || tip == commit {
+		return tip != "" && tip == commit, nil
+	}
+	route := fmt.Sprintf("%s/compare/%s...%s?per_page=1", name.route(), url.PathEscape(commit), url.PathEscape(tip))
+	comparison, err := get[struct{ Status string }](ctx, c, route)
+	if _, missing := refusedWith(err, http.StatusNotFound); missing {
+		return false, c.confirmAccess(ctx, name)
+	}
+	if err != nil {
+		return false, c.explain(err, "compare two commits of "+name.String())
+	}
+	return comparison.Status == "ahead" || comparison.Status == "identical", nil
 }

@@ -28,6 +28,7 @@ func (s *Server) apiRoutes() http.Handler {
 	handle(http.MethodGet, "", (*Repository).getRepository)
 	handle(http.MethodGet, "/branches", (*Repository).listBranches)
 	handle(http.MethodGet, "/git/ref/heads/{branch...}", (*Repository).getBranchRef)
+	handle(http.MethodGet, "/compare/{range}", (*Repository).compare)
 	handle(http.MethodGet, "/contents/{path...}", (*Repository).getContents)
 	handle(http.MethodGet, "/pulls", (*Repository).listPulls)
 	handle(http.MethodPost, "/pulls", (*Repository).createPull)

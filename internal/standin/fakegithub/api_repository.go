@@ -90,6 +90,28 @@ func (r *Repository) getBranchRef(w http.ResponseWriter, request *http.Request) 
 	}
 }
 
+func (r *Repository) compare(w http.ResponseWriter, request *http.Request) error {
+	base, head, _ := strings.Cut(request.PathValue("range"), "...")
+	base, head = r.resolve(base+"^{commit}"), r.resolve(head+"^{commit}")
+	var comparison struct {
+		Status string `json:"status"`
+	}
+	switch common := r.mergeBase(base, head); {
+	case common == "":
+		return statusError(http.StatusNotFound)
+	case base == head:
+		comparison.Status = "identical"
+	case common == base:
+		comparison.Status = "ahead"
+	case common == head:
+		comparison.Status = "behind"
+	default:
+		comparison.Status = "diverged"
+	}
+	writeJSON(w, http.StatusOK, comparison)
+	return nil
+}
+
 func (r *Repository) isEmpty() bool {
 	branches, err := r.branches()
 	return err == nil && len(branches) == 0
