@@ -44,11 +44,14 @@ const (
 
 // Events that carry a changed entity whole.
 const (
-	// EventTaskUpdated carries a [Task] on a task's topic and a [TaskSummary] on an organization's.
+	// EventTaskUpdated carries a [Task].
 	EventTaskUpdated EventType = "task.updated"
-	// EventRepositoryUpdated carries a [Repository] on a repository's topic
-	// and a [RepositorySummary] on an organization's.
+	// EventTaskSummary carries a [TaskSummary], on an organization's topic.
+	EventTaskSummary EventType = "task.summary"
+	// EventRepositoryUpdated carries a [Repository].
 	EventRepositoryUpdated EventType = "repository.updated"
+	// EventRepositorySummary carries a [RepositorySummary], on an organization's topic.
+	EventRepositorySummary EventType = "repository.summary"
 	// EventOrganizationUpdated carries an [Organization].
 	EventOrganizationUpdated EventType = "organization.updated"
 	// EventSandboxUpdated carries a [Sandbox].

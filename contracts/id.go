@@ -10,6 +10,8 @@ type (
 	TaskID string
 	// SessionID names one conversation with an agent.
 	SessionID string
+	// MessageID names something that a person said in a session.
+	MessageID string
 	// SandboxID names a sandbox. It is Foundry's id, never the provider's.
 	SandboxID string
 	// UserID names a user of this server.

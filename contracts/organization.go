@@ -37,6 +37,7 @@ const (
 	ActionRetryTask     Action = "task.retry"
 	ActionExec          Action = "task.exec"
 	ActionPublish       Action = "task.publish"
+	ActionCancelPublish Action = "task.cancel-publish"
 	ActionArchive       Action = "task.archive"
 	ActionSendMessage   Action = "session.send"
 	ActionStop          Action = "session.stop"

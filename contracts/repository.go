@@ -13,6 +13,11 @@ type Repository struct {
 	SyncError      string         `json:"syncError,omitempty" doc:"Why the latest attempt to read them failed."`
 }
 
+// RepositoryList is the repositories that a token may see, by name.
+type RepositoryList struct {
+	Repositories []Repository `json:"repositories"`
+}
+
 // RepositoryOverview is a repository with what Foundry has mirrored of it.
 type RepositoryOverview struct {
 	Repository

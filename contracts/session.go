@@ -15,6 +15,9 @@ const (
 	SessionClosed  SessionStatus = "closed"
 )
 
+// Busy reports whether a session with this status has a turn running or yet to start.
+func (s SessionStatus) Busy() bool { return s == SessionPending || s == SessionRunning }
+
 // Session is one conversation with an agent in a task's sandbox.
 type Session struct {
 	ID     SessionID     `json:"id"`
@@ -35,10 +38,18 @@ type SendMessageRequest struct {
 	Text string `json:"text" doc:"512 KiB at most."`
 }
 
+// SentMessage is a message that has been stored.
+type SentMessage struct {
+	ID        MessageID `json:"id" doc:"As in its message.user event."`
+	SessionID SessionID `json:"sessionId"`
+	TaskID    TaskID    `json:"taskId"`
+}
+
 // UserMessage is the data of [EventMessageUser].
 type UserMessage struct {
-	Text string `json:"text"`
-	By   Author `json:"by"`
+	ID   MessageID `json:"id"`
+	Text string    `json:"text"`
+	By   Author    `json:"by"`
 }
 
 // AssistantText is the data of [EventMessageDelta] and [EventMessageAssistant].

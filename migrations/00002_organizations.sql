@@ -76,6 +76,7 @@ CREATE TABLE github_syncs (
 CREATE TABLE github_repositories (
     id              text PRIMARY KEY,
     organization_id text NOT NULL,
+    site            text NOT NULL,
     number          bigint NOT NULL,
     full_name       text NOT NULL,
     default_branch  text NOT NULL,

@@ -36,6 +36,7 @@ CREATE TABLE tasks (
     publication_status  text NOT NULL,
     publication_commit  text NOT NULL,
     publication_error   text NOT NULL,
+    publish_again       boolean NOT NULL,
     pull_number         integer NOT NULL,
     pull_title          text NOT NULL,
     pull_url            text NOT NULL,
@@ -89,6 +90,7 @@ CREATE TABLE sessions (
 CREATE TABLE session_inbox (
     session_id text NOT NULL,
     position   integer NOT NULL,
+    message_id text NOT NULL,
     entry      bytea NOT NULL,
     PRIMARY KEY (session_id, position)
 );
@@ -118,11 +120,12 @@ CREATE TABLE checkouts (
     sandbox_id    text NOT NULL,
     branch        text NOT NULL,
     base_branch   text NOT NULL,
-    cloned        boolean NOT NULL,
+    cloned_as     text NOT NULL,
     base_commit   text NOT NULL,
     operations    integer NOT NULL,
 
-    -- The one update that the gateway lets through, while push_new is set.
+    -- The one update that the gateway lets through, while pushing is set.
+    pushing       boolean NOT NULL,
     push_old      text NOT NULL,
     push_new      text NOT NULL,
     published     text NOT NULL,
@@ -137,11 +140,12 @@ CREATE TABLE checkouts (
     bundle_blob   text NOT NULL
 );
 CREATE TABLE checkout_operations (
-    task_id text NOT NULL REFERENCES checkouts,
-    number  integer NOT NULL,
-    stage   text NOT NULL,
-    request integer NOT NULL,
-    message text NOT NULL,
+    task_id   text NOT NULL REFERENCES checkouts,
+    number    integer NOT NULL,
+    stage     text NOT NULL,
+    abandoned boolean NOT NULL,
+    request   integer NOT NULL,
+    message   text NOT NULL,
     PRIMARY KEY (task_id, number)
 );
 

@@ -40,12 +40,15 @@ type row struct {
 	SandboxID    contracts.SandboxID
 	Branch       string
 	BaseBranch   string
-	Cloned       bool
-	BaseCommit   string
+	// ClonedAs is the repository's name at the time of the clone, and empty before.
+	ClonedAs   string
+	BaseCommit string
 	// Operations counts all that have ever been in line.
 	Operations int
 
+	// PushOld and PushNew are the latest push. It may have landed even if it seemed to fail.
 	PushOld, PushNew string
+	Pushing          bool
 	// Published is the last commit that GitHub was seen to have from us.
 	Published string
 
@@ -69,13 +72,24 @@ type operation struct {
 	TaskID contracts.TaskID
 	Number int
 	Stage  stage
+	// Abandoned replaces the stage with ending its commands, after which it counts as failed.
+	Abandoned bool
 	// Request is the latest request that a capture answers.
 	Request int
 	// Message is a commit's.
 	Message string
 }
 
-func (o operation) name() string { return fmt.Sprintf("%s-%d", o.Stage, o.Number) }
+// id is what the sandbox knows the stage's commands by.
+func (o operation) id() string { return fmt.Sprintf("%s-%d", o.Stage, o.Number) }
+
+// name is that of the job which is owed.
+func (o operation) name() string {
+	if o.Abandoned {
+		return "abandon-" + o.id()
+	}
+	return o.id()
+}
 
 var (
 	checkouts  = table.New[row]("checkouts", "task_id")
@@ -97,6 +111,7 @@ func New(deps Deps) kernel.Actor {
 			kernel.On((*state).prepare),
 			kernel.On((*state).capture),
 			kernel.On((*state).deliver),
+			kernel.On((*state).abandonDelivery),
 			kernel.On((*state).preserve),
 			kernel.On((*state).close),
 			kernel.On((*state).ended),
@@ -118,7 +133,7 @@ func (s *state) enqueue(o operation) {
 }
 
 func (s *state) prepare(*kernel.Step, message.PrepareCheckout) {
-	if s.Cloned {
+	if s.ClonedAs != "" {
 		s.enqueue(operation{Stage: stageSetup})
 	} else {
 		s.enqueue(operation{Stage: stageClone})
@@ -137,8 +152,22 @@ func (s *state) deliver(_ *kernel.Step, c message.DeliverCommits) {
 	s.enqueue(operation{Stage: stageCommit, Message: c.Message})
 }
 
+func (s *state) abandonDelivery(*kernel.Step, message.AbandonDelivery) {
+	s.Pushing = false
+	s.abandon(stageCommit, stagePush)
+}
+
+func (s *state) abandon(stages ...stage) {
+	s.line = slices.Clone(s.line)
+	for i, o := range s.line {
+		s.line[i].Abandoned = o.Abandoned || slices.Contains(stages, o.Stage)
+	}
+}
+
+// preserve stores the diff by itself first, so that it is kept even if the bundle cannot be.
 func (s *state) preserve(*kernel.Step, message.PreserveWork) {
-	s.line = slices.DeleteFunc(slices.Clone(s.line), func(o operation) bool { return o.Stage == stageSetup })
+	s.abandon(stageSetup)
+	s.enqueue(operation{Stage: stageCapture})
 	s.enqueue(operation{Stage: stagePreserve})
 }
 
@@ -165,7 +194,7 @@ func (s *state) ended(step *kernel.Step, c message.OperationEnded) {
 
 	switch {
 	case first.Stage == stageClone && ok:
-		s.Cloned, s.BaseCommit = true, c.Commit
+		s.ClonedAs, s.BaseCommit = c.ClonedAs, c.Commit
 		step.Send(message.CheckoutCloned{TaskID: s.TaskID, BaseCommit: c.Commit})
 		goOn(stageSetup)
 	case first.Stage == stageClone, first.Stage == stageSetup:
@@ -173,14 +202,14 @@ func (s *state) ended(step *kernel.Step, c message.OperationEnded) {
 	case first.Stage == stageCapture:
 		step.Send(message.ChangesCaptured{TaskID: s.TaskID, Request: first.Request, Stat: s.DiffStat, Error: c.Error})
 	case first.Stage == stageCommit && ok:
-		s.PushOld, s.PushNew = c.RemoteTip, c.Commit
+		s.Published, s.PushOld, s.PushNew, s.Pushing = c.Published, c.RemoteTip, c.Commit, true
 		goOn(stagePush)
 	case first.Stage == stageCommit, first.Stage == stagePush:
 		report := message.CommitsDelivered{TaskID: s.TaskID, Error: c.Error}
 		if ok {
 			s.Published, report.Commit = s.PushNew, s.PushNew
 		}
-		s.PushOld, s.PushNew = "", ""
+		s.Pushing = false
 		step.Send(report)
 	case first.Stage == stagePreserve:
 		s.BundleBlob = c.Bundle

@@ -41,12 +41,12 @@ func TestAPushIsAllowedOnlyBetweenItsCommitAndItsEnd(t *testing.T) {
 		s.ended(step, committed)
 		// The same report again is not taken for that of the push.
 		s.ended(step, committed)
-		if wantLine(t, s, "push-1 capture-2"); s.PushOld != "old" || s.PushNew != "new" {
+		if wantLine(t, s, "push-1 capture-2"); !s.Pushing || s.PushOld != "old" || s.PushNew != "new" {
 			t.Errorf("the recorded push is from %q to %q", s.PushOld, s.PushNew)
 		}
 		s.ended(step, message.OperationEnded{Operation: "push-1", Error: failure})
-		if s.PushNew != "" || (s.Published == "new") != (failure == "") {
-			t.Errorf("after the failure %q, %q may be pushed and %q is published", failure, s.PushNew, s.Published)
+		if s.Pushing || (s.Published == "new") != (failure == "") {
+			t.Errorf("after the failure %q, pushing is %v and %q is published", failure, s.Pushing, s.Published)
 		}
 	}
 }

@@ -2,7 +2,6 @@ package checkout
 
 import (
 	"context"
-	"fmt"
 
 	"github.com/jackc/pgx/v5/pgxpool"
 
@@ -18,7 +17,7 @@ type Deps struct {
 	DB        *pgxpool.Pool
 	GitHub    *github.Client
 	Sandboxes *sandbox.Pool
-	// Name reads what a repository is called on GitHub.
+	// Name finds what a repository is called on GitHub now.
 	Name func(context.Context, contracts.RepositoryID) (github.Name, error)
 }
 
@@ -28,7 +27,6 @@ type job struct {
 	row
 	operation operation
 	sandbox   *sandbox.Sandbox
-	name      github.Name
 	report    message.OperationEnded
 }
 
@@ -48,12 +46,14 @@ func (d Deps) owed(s state) []kernel.Job {
 	first := s.line[0]
 	return []kernel.Job{{
 		Name: first.name(),
-		Run: func(ctx context.Context) (_ kernel.Command, err error) {
+		Run: func(ctx context.Context) (kernel.Command, error) {
 			j := &job{Deps: d, row: s.row, operation: first, sandbox: d.Sandboxes.Open(s.SandboxID)}
 			j.report = message.OperationEnded{TaskID: s.TaskID, Operation: first.name()}
-			if j.name, err = d.Name(ctx, s.RepositoryID); err == nil {
-				err = stages[first.Stage](j, ctx)
+			run := stages[first.Stage]
+			if first.Abandoned {
+				run = (*job).abandon
 			}
+			err := run(j, ctx)
 			return j.report, err
 		},
 		Failed: func(cause string) kernel.Command {
@@ -62,31 +62,7 @@ func (d Deps) owed(s state) []kernel.Job {
 	}}
 }
 
-func (j *job) commit(ctx context.Context) (err error) {
-	if j.report.RemoteTip, err = j.GitHub.BranchTip(ctx, j.name, j.Branch); err != nil {
-		return err
-	}
-	j.report.Commit, err = j.sandbox.Commit(ctx, j.operation.name(), sandbox.Commit{
-		URL: j.GitHub.GitURL(j.name), Branch: j.Branch, Message: j.operation.Message, RemoteTip: j.report.RemoteTip, Published: j.Published,
-	})
-	return err
-}
-
-// push believes GitHub and not the sandbox: a push may fail after it has
-// landed, and a sandbox may claim one that it never made.
-func (j *job) push(ctx context.Context) error {
-	if j.PushOld == j.PushNew {
-		return nil
-	}
-	pushErr := j.sandbox.Push(ctx, j.operation.name(), j.GitHub.GitURL(j.name), j.Branch, j.PushNew)
-	tip, err := j.GitHub.BranchTip(ctx, j.name, j.Branch)
-	switch {
-	case err == nil && tip == j.PushNew:
-		return nil
-	case pushErr != nil:
-		return pushErr
-	case err != nil:
-		return err
-	}
-	return fmt.Errorf("after the push of %.12s, GitHub has the branch at %.12q; publish again", j.PushNew, tip)
+func (j *job) abandon(ctx context.Context) error {
+	j.report.Error = "it was cancelled"
+	return j.sandbox.Abandon(ctx, j.operation.id())
 }

@@ -80,14 +80,14 @@ func Bundle(ctx context.Context, db *pgxpool.Pool, task contracts.TaskID) (*blob
 	return blob.Open(ctx, db, task, r.BundleBlob)
 }
 
-// Repository reads which repository a task's checkout is of.
-func Repository(ctx context.Context, q postgres.Querier, task contracts.TaskID) (contracts.RepositoryID, error) {
+// Repository reads which repository a task's checkout is of, and the name under which it was cloned.
+func Repository(ctx context.Context, q postgres.Querier, task contracts.TaskID) (contracts.RepositoryID, string, error) {
 	r, err := get(ctx, q, task)
-	return r.RepositoryID, err
+	return r.RepositoryID, r.ClonedAs, err
 }
 
 // RecordedPush reads the one update that a task may push just now, if there is one.
 func RecordedPush(ctx context.Context, q postgres.Querier, task contracts.TaskID) (gateway.Push, bool, error) {
 	r, err := get(ctx, q, task)
-	return gateway.Push{Branch: r.Branch, Old: r.PushOld, New: r.PushNew}, r.PushNew != "", err
+	return gateway.Push{Branch: r.Branch, Old: r.PushOld, New: r.PushNew}, r.Pushing, err
 }

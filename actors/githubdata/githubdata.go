@@ -38,7 +38,8 @@ type state struct {
 // mirror is a repository as it was last read.
 type mirror struct {
 	contracts.Repository
-	// Number is GitHub's id.
+	// Number is the repository's id on the GitHub whose address is Site.
+	Site   string
 	Number int64
 }
 
@@ -79,6 +80,11 @@ func (s *state) track(step *kernel.Step, c message.TrackRepository, known []mirr
 			Action: contracts.ActionAddRepository, RepositoryID: m.ID, Detail: c.Repository.Name.String(),
 		}))
 	}
+	if m.Site != "" && m.Site != c.Site && m.FullName != c.Repository.Name.String() {
+		return contracts.Repository{}, contracts.Problemf(contracts.CodeConflict,
+			"this data folder has %s from %s under the same id; use another FOUNDRY_HOME for %s", m.FullName, m.Site, c.Site)
+	}
+	m.Site = c.Site
 	m.follow(step, c.Repository)
 	m.save(step)
 	s.sync(step, message.SyncRepository{RepositoryID: m.ID})
@@ -144,12 +150,8 @@ func (d Deps) owed(s state) []kernel.Job {
 	}}
 }
 
-func (d Deps) read(ctx context.Context, report message.RepositoryRead) (kernel.Command, error) {
-	m, err := mirrors.One(ctx, d.DB, "WHERE id = $1", report.RepositoryID)
-	if err != nil {
-		return nil, err
-	}
-	if report.Repository, err = d.GitHub.RepositoryByID(ctx, m.Number); err != nil {
+func (d Deps) read(ctx context.Context, report message.RepositoryRead) (_ kernel.Command, err error) {
+	if report.Repository, err = fetch(ctx, d.DB, d.GitHub, report.RepositoryID); err != nil {
 		return nil, err
 	}
 	if report.Branches, err = d.GitHub.Branches(ctx, report.Repository.Name); err != nil {

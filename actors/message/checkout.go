@@ -54,6 +54,14 @@ type DeliverCommits struct {
 // Route implements [kernel.Command].
 func (c DeliverCommits) Route() kernel.Route { return route(Checkout, c.TaskID, "deliver") }
 
+// AbandonDelivery ends the commit or push that is under way. A [CommitsDelivered] still follows.
+type AbandonDelivery struct {
+	TaskID contracts.TaskID
+}
+
+// Route implements [kernel.Command].
+func (c AbandonDelivery) Route() kernel.Route { return route(Checkout, c.TaskID, "abandon-delivery") }
+
 // PreserveWork gives up any preparation, then stores the diff and a bundle of the work.
 type PreserveWork struct {
 	TaskID contracts.TaskID
@@ -86,8 +94,10 @@ type OperationEnded struct {
 	Error     string
 	// Commit is the base after a clone, and what to push after a commit.
 	Commit string
-	// RemoteTip is where GitHub had the branch before a commit.
+	// RemoteTip is where GitHub had the branch before a commit, and Published the last of ours that it had.
 	RemoteTip string
+	Published string
+	ClonedAs  string
 	Warnings  []string
 	// Diff is nil if the stored one still holds.
 	Diff   *StoredDiff

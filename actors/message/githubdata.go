@@ -24,6 +24,8 @@ type TrackRepository struct {
 	kernel.Returns[contracts.Repository]
 	OrganizationID contracts.OrganizationID
 	Repository     github.Repository
+	// Site is the address of the GitHub that it is on.
+	Site string
 }
 
 // Route implements [kernel.Command].

@@ -39,6 +39,14 @@ type Publish struct {
 // Route implements [kernel.Command].
 func (c Publish) Route() kernel.Route { return route(PullRequest, c.TaskID, "publish") }
 
+// AbandonPublication ends a publication early, if it has not got past the push. A [PublicationEnded] still follows.
+type AbandonPublication struct {
+	TaskID contracts.TaskID
+}
+
+// Route implements [kernel.Command].
+func (c AbandonPublication) Route() kernel.Route { return route(PullRequest, c.TaskID, "abandon") }
+
 // ChangeDescribed reports the title and body for the files as they are.
 type ChangeDescribed struct {
 	TaskID      contracts.TaskID
@@ -68,27 +76,3 @@ type PullRequestWritten struct {
 
 // Route implements [kernel.Command].
 func (c PullRequestWritten) Route() kernel.Route { return route(PullRequest, c.TaskID, "written") }
-
-// PullColumns is a pull request as the columns of a task's row. The zero value is none.
-type PullColumns struct {
-	PullNumber int
-	PullTitle  string
-	PullURL    string
-	PullState  contracts.PullRequestState
-}
-
-// ColumnsOf returns the columns for a pull request, which may be nil.
-func ColumnsOf(pull *contracts.PullRequest) PullColumns {
-	if pull == nil {
-		return PullColumns{}
-	}
-	return PullColumns{PullNumber: pull.Number, PullTitle: pull.Title, PullURL: pull.URL, PullState: pull.State}
-}
-
-// PullRequest is the reverse of [ColumnsOf].
-func (c PullColumns) PullRequest() *contracts.PullRequest {
-	if c.PullNumber == 0 {
-		return nil
-	}
-	return &contracts.PullRequest{Number: c.PullNumber, Title: c.PullTitle, URL: c.PullURL, State: c.PullState}
-}

@@ -6,6 +6,32 @@ import (
 	"github.com/foundry-agents/foundry/internal/agent"
 )
 
+// SessionSummary is what a task knows of a session.
+type SessionSummary struct {
+	// Received counts the commands that may start a turn: messages and resumptions.
+	Received int
+	// Queued counts those of them that still call for one.
+	Queued  int
+	Running bool
+	// Turns counts the turns that have ended.
+	Turns int
+	// Error is why the last turn failed.
+	Error string
+}
+
+// Status returns the status of a session that has not been closed.
+func (s SessionSummary) Status() contracts.SessionStatus {
+	switch {
+	case s.Running:
+		return contracts.SessionRunning
+	case s.Queued > 0, s.Turns == 0:
+		return contracts.SessionPending
+	case s.Error != "":
+		return contracts.SessionFailed
+	}
+	return contracts.SessionIdle
+}
+
 // TurnRun says which run of the agent a command comes from, so that one that
 // has been cancelled can no longer write.
 type TurnRun struct {
@@ -30,6 +56,7 @@ func (c CreateSession) Route() kernel.Route { return route(Session, c.SessionID,
 // DeliverMessage adds a message to the transcript, for the agent to read at its next step.
 type DeliverMessage struct {
 	SessionID contracts.SessionID
+	MessageID contracts.MessageID
 	Text      string
 }
 

@@ -5,19 +5,6 @@ import (
 	"github.com/foundry-agents/foundry/contracts"
 )
 
-// SessionSummary is what a task knows of a session.
-type SessionSummary struct {
-	// Received counts the commands that may start a turn: messages and resumptions.
-	Received int
-	// Queued counts those of them that still call for one.
-	Queued  int
-	Running bool
-	// Turns counts the turns that have ended.
-	Turns int
-	// Error is why the last turn failed.
-	Error string
-}
-
 // CreateTask turns a reservation into a task.
 type CreateTask struct {
 	Reservation Reservation
@@ -33,7 +20,7 @@ func (c CreateTask) Route() kernel.Route { return route(Task, c.Reservation.Task
 // SendMessage stores a message for one of the task's sessions. It goes by way of the
 // task so that, from the answer on, the task counts as running.
 type SendMessage struct {
-	kernel.Returns[contracts.Task]
+	kernel.Returns[contracts.SentMessage]
 	TaskID    contracts.TaskID
 	SessionID contracts.SessionID
 	Text      string
@@ -63,9 +50,12 @@ func (c RetryTask) Route() kernel.Route { return route(Task, c.TaskID, "retry") 
 
 // AdmitExec asks whether a person's command may run now, and records that it does.
 type AdmitExec struct {
-	kernel.Returns[contracts.SandboxID]
+	kernel.Returns[struct{}]
 	TaskID  contracts.TaskID
 	Program string
+	// Run sums up the command and the guest that is to run it. It makes a repeated
+	// request differ from the first once that guest, which would know it, is gone.
+	Run []byte
 }
 
 // Route implements [kernel.Command].
@@ -88,6 +78,15 @@ type PublishTask struct {
 
 // Route implements [kernel.Command].
 func (c PublishTask) Route() kernel.Route { return route(Task, c.TaskID, "publish") }
+
+// CancelPublication ends the publication that is running, if there is one.
+type CancelPublication struct {
+	kernel.Returns[contracts.Task]
+	TaskID contracts.TaskID
+}
+
+// Route implements [kernel.Command].
+func (c CancelPublication) Route() kernel.Route { return route(Task, c.TaskID, "cancel-publication") }
 
 // ArchiveTask stops a task, saves its work and destroys its sandbox.
 type ArchiveTask struct {

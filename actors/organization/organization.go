@@ -72,7 +72,7 @@ func (s *state) name(step *kernel.Step, c message.NameOrganization) {
 
 func (s *state) summarizeRepository(step *kernel.Step, c message.SummarizeRepository) {
 	step.Save(repositories.Put(repositoryRow{RepositorySummary: c.Summary, OrganizationID: s.ID}))
-	step.Emit(contracts.EventRepositoryUpdated, c.Summary)
+	step.Emit(contracts.EventRepositorySummary, c.Summary)
 }
 
 func storedVersion(ctx context.Context, q postgres.Querier, c message.SummarizeTask) (version int64, err error) {
@@ -90,7 +90,7 @@ func (s *state) summarizeTask(step *kernel.Step, c message.SummarizeTask, stored
 		ID: t.ID, OrganizationID: s.ID, RepositoryID: t.RepositoryID, Title: t.Title, Status: t.Status, Step: t.Step, Error: t.Error,
 		Branch: t.Branch, BaseBranch: t.BaseBranch, SandboxProviderID: t.SandboxProviderID, CreatedAt: t.CreatedAt,
 	}))
-	step.Emit(contracts.EventTaskUpdated, t)
+	step.Emit(contracts.EventTaskSummary, t)
 }
 
 // Snapshot reads an organization with its repositories and its newest live tasks.

@@ -20,7 +20,7 @@ type Deps struct {
 	GitHub    *github.Client
 	Models    *model.Router
 	Sandboxes *sandbox.Pool
-	// Name reads what a repository is called on GitHub.
+	// Name finds what a repository is called on GitHub now.
 	Name func(context.Context, contracts.RepositoryID) (github.Name, error)
 	Log  *slog.Logger
 }

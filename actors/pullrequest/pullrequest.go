@@ -48,6 +48,7 @@ func New(deps Deps) kernel.Actor {
 		},
 		Handlers: []kernel.Handler[state]{
 			kernel.On((*state).publish).Creating(),
+			kernel.On((*state).abandon),
 			kernel.On((*state).described),
 			kernel.On((*state).delivered),
 			kernel.On((*state).written),
@@ -63,6 +64,13 @@ func New(deps Deps) kernel.Actor {
 
 func (s *state) publish(_ *kernel.Step, c message.Publish) {
 	s.TaskID, s.PublishSource, s.Stage, s.Commit = c.TaskID, c.Source, describing, ""
+}
+
+func (s *state) abandon(step *kernel.Step, _ message.AbandonPublication) {
+	if s.Stage == delivering {
+		step.Send(message.AbandonDelivery{TaskID: s.TaskID})
+	}
+	s.passes(step, describing, "it was cancelled")
 }
 
 func (s *state) described(step *kernel.Step, c message.ChangeDescribed) {

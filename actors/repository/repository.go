@@ -8,12 +8,10 @@ package repository
 
 import (
 	"context"
-	"strings"
 
 	"github.com/foundry-agents/foundry/actors/kernel"
 	"github.com/foundry-agents/foundry/actors/message"
 	"github.com/foundry-agents/foundry/contracts"
-	"github.com/foundry-agents/foundry/integrations/github"
 	"github.com/foundry-agents/foundry/integrations/postgres"
 	"github.com/foundry-agents/foundry/internal/table"
 )
@@ -58,11 +56,4 @@ func Get(ctx context.Context, q postgres.Querier, id contracts.RepositoryID) (co
 // List reads the repositories of an organization, or of all if it is empty.
 func List(ctx context.Context, q postgres.Querier, organization contracts.OrganizationID) ([]contracts.Repository, error) {
 	return repositories.All(ctx, q, "WHERE $1 IN ('', organization_id) ORDER BY lower(full_name)", organization)
-}
-
-// Name reads what a repository is called on GitHub.
-func Name(ctx context.Context, q postgres.Querier, id contracts.RepositoryID) (github.Name, error) {
-	repository, err := Get(ctx, q, id)
-	owner, name, _ := strings.Cut(repository.FullName, "/")
-	return github.Name{Owner: owner, Repository: name}, err
 }

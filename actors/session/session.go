@@ -68,8 +68,9 @@ func (s *state) create(_ *kernel.Step, c message.CreateSession) {
 }
 
 func (s *state) deliver(step *kernel.Step, c message.DeliverMessage) {
-	step.Write(`INSERT INTO session_inbox (session_id, position, entry) VALUES ($1, $2, $3)`, s.ID, s.Unread, encode(agent.UserEntry(c.Text)))
-	step.Emit(contracts.EventMessageUser, contracts.UserMessage{Text: c.Text, By: step.By})
+	step.Write(`INSERT INTO session_inbox (session_id, position, message_id, entry) VALUES ($1, $2, $3, $4)`,
+		s.ID, s.Unread, c.MessageID, encode(agent.UserEntry(c.Text)))
+	step.Emit(contracts.EventMessageUser, contracts.UserMessage{ID: c.MessageID, Text: c.Text, By: step.By})
 	s.Unread++
 	s.resume(step, message.ResumeSession{})
 }
@@ -100,16 +101,12 @@ func (s *state) finish(step *kernel.Step, before state) {
 }
 
 func (s *state) view() contracts.Session {
-	view := contracts.Session{ID: s.ID, TaskID: s.TaskID, Status: contracts.SessionIdle}
-	switch {
-	case s.Closed:
+	view := contracts.Session{ID: s.ID, TaskID: s.TaskID, Status: s.Status()}
+	if s.Closed {
 		view.Status = contracts.SessionClosed
-	case s.Running:
-		view.Status = contracts.SessionRunning
-	case s.Queued > 0, s.Turns == 0:
-		view.Status = contracts.SessionPending
-	case s.Error != "":
-		view.Status, view.Error = contracts.SessionFailed, s.Error
+	}
+	if view.Status == contracts.SessionFailed {
+		view.Error = s.Error
 	}
 	return view
 }

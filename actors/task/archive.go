@@ -26,7 +26,11 @@ func (s *state) checkNotArchived() error {
 	return nil
 }
 
+// archive lets a publication finish, unless the work may be discarded.
 func (s *state) archive(step *kernel.Step, c message.ArchiveTask) (contracts.Task, error) {
+	if c.Discard {
+		s.abandonPublication(step)
+	}
 	if s.checkNotArchived() != nil {
 		s.Discard = s.Discard || c.Discard
 		return s.view(), nil
@@ -64,7 +68,8 @@ func (s *state) workPreserved(step *kernel.Step, c message.WorkPreserved) {
 		s.warn("The task was archived without saving its work: " + c.Error)
 	default:
 		s.Archiving = notArchiving
-		s.ArchiveError = "the sandbox is kept, because its work could not be saved (`foundry task archive --discard` gives it up): " + c.Error
+		s.ArchiveError = "the sandbox is kept, because its work could not be saved; remove the cause with `foundry task exec`, " +
+			"or give the work up with `foundry task archive --discard`: " + c.Error
 		return
 	}
 	s.destroySandbox(step)

@@ -17,17 +17,17 @@ func (s *state) checkCheckout() error {
 	return conflict("%s has no checkout yet; wait for it with `foundry task wait`", s.TaskID)
 }
 
-func (s *state) admitExec(step *kernel.Step, c message.AdmitExec) (contracts.SandboxID, error) {
+func (s *state) admitExec(step *kernel.Step, c message.AdmitExec) (struct{}, error) {
 	if err := s.checkCheckout(); err != nil {
-		return "", err
+		return struct{}{}, err
 	}
 	s.record(step, contracts.ActionExec, c.Program)
-	return s.SandboxID, nil
+	return struct{}{}, nil
 }
 
-// refreshChanges does not wait behind a setup script, which may run for long.
+// refreshChanges does not wait behind a setup script or a publication, which may run for long.
 func (s *state) refreshChanges(step *kernel.Step, _ message.RefreshChanges) (contracts.Task, error) {
-	if s.Phase != phaseProvisioning {
+	if s.Phase != phaseProvisioning && !s.publishing() {
 		s.captureChanges(step)
 	}
 	return s.view(), nil
@@ -39,6 +39,12 @@ func (s *state) captureChanges(step *kernel.Step) {
 		s.ChangesRequested++
 		step.Send(message.CaptureChanges{TaskID: s.TaskID, Request: s.ChangesRequested})
 	}
+}
+
+// awaitChanges is captureChanges for a diff without which the task is not ready.
+func (s *state) awaitChanges(step *kernel.Step) {
+	s.captureChanges(step)
+	s.ChangesAwaited = s.ChangesRequested
 }
 
 func (s *state) changesCaptured(_ *kernel.Step, c message.ChangesCaptured) {

@@ -23,8 +23,7 @@ func (s *state) create(step *kernel.Step, c message.CreateTask) {
 		SessionID: s.SessionID, TaskID: s.TaskID, SandboxID: s.SandboxID, Model: s.Model,
 		Situation: fmt.Sprintf("Your branch is %q. It starts from %q, which its pull request will go into.", s.Branch, s.BaseBranch),
 	})
-	step.Send(message.DeliverMessage{SessionID: s.SessionID, Text: c.Prompt})
-	s.sessions[0].Sent++
+	s.sessions[0].deliver(step, c.Prompt)
 }
 
 func (s *state) createSandbox(step *kernel.Step) {

@@ -10,28 +10,49 @@ import (
 
 func (s *state) publishing() bool { return s.PublicationStatus == contracts.PublicationRunning }
 
-// publish joins a publication that is running, since no turn can have changed anything meanwhile.
 func (s *state) publish(step *kernel.Step, _ message.PublishTask) (contracts.Task, error) {
-	if err := s.checkCheckout(); err != nil || s.publishing() {
-		return s.view(), err
+	if err := s.checkCheckout(); err != nil {
+		return contracts.Task{}, err
 	}
 	switch {
+	case s.publishing():
+		s.PublishAgain = true
 	case s.Phase == phaseBroken:
 		return contracts.Task{}, conflict("the setup of %s failed; retry it with `foundry task retry` before publishing", s.TaskID)
 	case s.Phase != phaseLive, slices.ContainsFunc(s.sessions, session.busy):
 		return contracts.Task{}, conflict("%s is still at work; wait for it with `foundry task wait`, or stop its session", s.TaskID)
 	case s.BaseCommit == "":
 		return contracts.Task{}, conflict("a pull request needs a base commit, and the repository had none when the task began; "+
-			"push a first commit to %q, for example by applying `foundry task diff`", s.BaseBranch)
+			"apply `foundry task diff` in a clone and push that to %q yourself, and later tasks can be published", s.BaseBranch)
+	default:
+		s.beginPublication(step)
 	}
+	s.record(step, contracts.ActionPublish, "")
+	return s.view(), nil
+}
+
+func (s *state) beginPublication(step *kernel.Step) {
 	s.PublicationNumber++
 	s.PublicationStatus, s.PublicationCommit, s.PublicationError, s.ArchiveError = contracts.PublicationRunning, "", "", ""
 	step.Send(message.Publish{TaskID: s.TaskID, Source: message.PublishSource{
 		OrganizationID: s.OrganizationID, RepositoryID: s.RepositoryID, SandboxID: s.SandboxID, SessionID: s.SessionID,
 		Branch: s.Branch, BaseBranch: s.BaseBranch, BaseCommit: s.BaseCommit, Model: s.Model, TaskTitle: s.Title, TitleGiven: s.TitleGiven,
 	}})
-	s.record(step, contracts.ActionPublish, "")
+}
+
+func (s *state) cancelPublication(step *kernel.Step, _ message.CancelPublication) (contracts.Task, error) {
+	if s.publishing() {
+		s.record(step, contracts.ActionCancelPublish, "")
+	}
+	s.abandonPublication(step)
 	return s.view(), nil
+}
+
+func (s *state) abandonPublication(step *kernel.Step) {
+	if s.publishing() {
+		s.PublishAgain = false
+		step.Send(message.AbandonPublication{TaskID: s.TaskID})
+	}
 }
 
 // publicationEnded has the diff stored again, since hooks and merges may have changed files.
@@ -40,5 +61,9 @@ func (s *state) publicationEnded(step *kernel.Step, c message.PublicationEnded) 
 	if c.Error == "" {
 		s.PublicationStatus, s.PullColumns = contracts.PublicationDone, message.ColumnsOf(&c.PullRequest)
 	}
-	s.captureChanges(step)
+	s.awaitChanges(step)
+	if s.PublishAgain && c.Error == "" {
+		s.beginPublication(step)
+	}
+	s.PublishAgain = false
 }

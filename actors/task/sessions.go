@@ -19,23 +19,29 @@ func (s *state) edit(id contracts.SessionID) (*session, error) {
 }
 
 // sendMessage also retries a task that is broken, since the message would otherwise wait for ever.
-func (s *state) sendMessage(step *kernel.Step, c message.SendMessage) (contracts.Task, error) {
+func (s *state) sendMessage(step *kernel.Step, c message.SendMessage) (contracts.SentMessage, error) {
 	if err := s.checkNotArchived(); err != nil {
-		return contracts.Task{}, err
+		return contracts.SentMessage{}, err
 	}
 	session, err := s.edit(c.SessionID)
 	if err != nil {
-		return contracts.Task{}, err
+		return contracts.SentMessage{}, err
 	}
 	if session.backlog() >= contracts.MaxQueuedMessages {
-		return contracts.Task{}, conflict("%d messages are waiting for the agent, which is the limit; wait for it, or stop the session",
+		return contracts.SentMessage{}, conflict("%d messages are waiting for the agent, which is the limit; wait for it, or stop the session",
 			contracts.MaxQueuedMessages)
 	}
-	session.Sent++
-	step.Send(message.DeliverMessage{SessionID: c.SessionID, Text: c.Text})
+	id := session.deliver(step, c.Text)
 	s.revive(step)
-	s.record(step, contracts.ActionSendMessage, string(c.SessionID))
-	return s.view(), nil
+	s.record(step, contracts.ActionSendMessage, string(id))
+	return contracts.SentMessage{ID: id, SessionID: c.SessionID, TaskID: s.TaskID}, nil
+}
+
+func (s *session) deliver(step *kernel.Step, text string) contracts.MessageID {
+	id := contracts.MessageID(step.NewID("message"))
+	s.Sent++
+	step.Send(message.DeliverMessage{SessionID: s.SessionID, MessageID: id, Text: text})
+	return id
 }
 
 func (s *state) stopSession(step *kernel.Step, c message.StopSession) (contracts.Task, error) {
@@ -56,8 +62,7 @@ func (s *state) sessionChanged(step *kernel.Step, c message.SessionChanged) {
 		return
 	}
 	if c.Summary.Turns > session.Turns {
-		s.captureChanges(step)
-		s.ChangesAwaited = s.ChangesRequested
+		s.awaitChanges(step)
 	}
 	session.SessionSummary = c.Summary
 }

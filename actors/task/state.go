@@ -42,7 +42,7 @@ type row struct {
 
 	contracts.DiffStat
 	ChangesRequested int
-	// ChangesAwaited is the request for the diff of the last turn. The task runs until it is answered.
+	// ChangesAwaited is the request for the diff of the last turn or publication. The task runs until it is answered.
 	ChangesAwaited  int
 	ChangesRevision int
 	ChangesError    string
@@ -51,6 +51,8 @@ type row struct {
 	PublicationStatus contracts.PublicationStatus
 	PublicationCommit string
 	PublicationError  string
+	// PublishAgain says that it was asked for again meanwhile, perhaps for newer files.
+	PublishAgain bool
 	message.PullColumns
 
 	Archiving    archiving
@@ -135,16 +137,11 @@ func (s *state) status() (_ contracts.TaskStatus, _ contracts.TaskStep, cause st
 	return contracts.TaskReady, "", ""
 }
 
+// sessionStatus counts the messages that are still on their way as queued.
 func (s *state) sessionStatus(session session) contracts.SessionStatus {
-	switch {
-	case s.Phase == phaseArchived:
+	if s.Phase == phaseArchived {
 		return contracts.SessionClosed
-	case s.Phase != phaseLive:
-		return contracts.SessionPending
-	case session.busy():
-		return contracts.SessionRunning
-	case session.Error != "":
-		return contracts.SessionFailed
 	}
-	return contracts.SessionIdle
+	session.Queued = session.backlog()
+	return session.Status()
 }

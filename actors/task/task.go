@@ -39,6 +39,7 @@ var definition = kernel.Definition[state]{
 		kernel.On((*state).changesCaptured),
 
 		kernel.Answer((*state).publish),
+		kernel.Answer((*state).cancelPublication),
 		kernel.On((*state).publicationEnded),
 
 		kernel.Answer((*state).archive),

@@ -35,7 +35,7 @@ func then[C any](s *story, decide func(*state, *kernel.Step, C), command C, want
 	}
 }
 
-func accepted[C any](s *story, decide func(*state, *kernel.Step, C) (contracts.Task, error)) func(*state, *kernel.Step, C) {
+func accepted[C, R any](s *story, decide func(*state, *kernel.Step, C) (R, error)) func(*state, *kernel.Step, C) {
 	return func(st *state, step *kernel.Step, command C) {
 		if _, err := decide(st, step, command); err != nil {
 			s.t.Fatalf("%T was refused: %v", command, err)

@@ -1,14 +1,13 @@
 // Package client is the Go client of Foundry's API, which the CLI uses too.
 //
 // A refusal by the server is a [*contracts.Problem]. Each write carries an
-// idempotency key of its own, and is repeated for a few seconds if its answer is
-// lost, so it has its effect once. Methods that wait follow a topic; none polls.
+// idempotency key of its own, and is repeated if its answer is lost, so it has
+// its effect once. Methods that wait follow a topic; none polls.
 package client
 
 import (
 	"bytes"
 	"context"
-	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -16,15 +15,9 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
-	"time"
-
-	"github.com/cenkalti/backoff/v5"
 
 	"github.com/foundry-agents/foundry/contracts"
 )
-
-// requestPatience is how long a request is repeated while the server cannot be reached.
-const requestPatience = 4 * time.Second
 
 // Client talks to one server with one token. It is safe for concurrent use.
 type Client struct {
@@ -51,7 +44,7 @@ func (c *Client) send(ctx context.Context, method, path string, request any) (io
 	header := c.header()
 	var body []byte
 	if method != http.MethodGet {
-		header.Set("Idempotency-Key", rand.Text())
+		header.Set("Idempotency-Key", idempotencyKey(ctx))
 	}
 	if request != nil {
 		var err error
@@ -60,10 +53,10 @@ func (c *Client) send(ctx context.Context, method, path string, request any) (io
 		}
 		header.Set("Content-Type", "application/json")
 	}
-	return persist(ctx, requestPatience, func() (io.ReadCloser, error) {
+	return persist(ctx, requestPatience, method != http.MethodGet, func() (io.ReadCloser, error) {
 		r, err := http.NewRequestWithContext(ctx, method, c.url+path, bytes.NewReader(body))
 		if err != nil {
-			return nil, backoff.Permanent(err)
+			return nil, contracts.Problemf(contracts.CodeInvalid, "%v", err)
 		}
 		r.Header = header
 		response, err := c.HTTP.Do(r)
@@ -76,19 +69,6 @@ func (c *Client) send(ctx context.Context, method, path string, request any) (io
 		}
 		return response.Body, nil
 	})
-}
-
-// persist repeats an attempt until it succeeds, is refused for good, or patience runs out.
-func persist[T any](ctx context.Context, patience time.Duration, attempt func() (T, error)) (T, error) {
-	pauses := backoff.NewExponentialBackOff()
-	pauses.InitialInterval, pauses.MaxInterval = 50*time.Millisecond, 2*time.Second
-	return backoff.Retry(ctx, func() (T, error) {
-		result, err := attempt()
-		if code := contracts.CodeOf(err); code != "" && code != contracts.CodeUnavailable {
-			err = backoff.Permanent(err)
-		}
-		return result, err
-	}, backoff.WithBackOff(pauses), backoff.WithMaxElapsedTime(patience))
 }
 
 func (c *Client) unreachable(err error) error {
@@ -150,7 +130,8 @@ func (c *Client) AddRepository(ctx context.Context, repository string) (contract
 
 // Repositories lists the repositories.
 func (c *Client) Repositories(ctx context.Context) ([]contracts.Repository, error) {
-	return call[[]contracts.Repository](ctx, c, http.MethodGet, "/v1/repositories", nil)
+	list, err := call[contracts.RepositoryList](ctx, c, http.MethodGet, "/v1/repositories", nil)
+	return list.Repositories, err
 }
 
 // Repository reads a repository by its id, name or URL.

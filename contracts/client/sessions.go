@@ -14,9 +14,9 @@ func (c *Client) Session(ctx context.Context, id contracts.SessionID) (contracts
 	return call[contracts.Session](ctx, c, http.MethodGet, pathOf("/v1/sessions/%s", id), nil)
 }
 
-// Send stores a message for a session's agent, and returns the session's task.
-func (c *Client) Send(ctx context.Context, id contracts.SessionID, text string) (contracts.Task, error) {
-	return call[contracts.Task](ctx, c, http.MethodPost, pathOf("/v1/sessions/%s/messages", id), contracts.SendMessageRequest{Text: text})
+// Send stores a message for a session's agent.
+func (c *Client) Send(ctx context.Context, id contracts.SessionID, text string) (contracts.SentMessage, error) {
+	return call[contracts.SentMessage](ctx, c, http.MethodPost, pathOf("/v1/sessions/%s/messages", id), contracts.SendMessageRequest{Text: text})
 }
 
 // Stop asks for a session's turn to end, and returns the session's task.

@@ -36,7 +36,7 @@ func (c *Client) subscribe(ctx context.Context, first contracts.SubscriptionRequ
 	return func(yield func(contracts.Event, error) bool) {
 		request := first
 		for patience := requestPatience; ; patience = resumePatience {
-			socket, err := persist(ctx, patience, func() (*websocket.Conn, error) { return c.dial(ctx) })
+			socket, err := persist(ctx, patience, false, func() (*websocket.Conn, error) { return c.dial(ctx) })
 			if err == nil {
 				err = listen(ctx, socket, &request, yield)
 			}

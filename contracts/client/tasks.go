@@ -63,13 +63,25 @@ func (c *Client) Publish(ctx context.Context, id contracts.TaskID) (contracts.Ta
 	if err != nil {
 		return asked, err
 	}
-	task, err := c.AwaitTask(ctx, id, func(task contracts.Task) bool {
-		return task.Publication != nil && task.Publication.Status != contracts.PublicationRunning
-	})
-	if err == nil && task.Publication.Status == contracts.PublicationFailed {
-		err = contracts.Problemf(contracts.CodeUpstream, "%s", task.Publication.Error)
+	task, err := c.AwaitTask(ctx, id, notPublishing)
+	if err == nil && task.Publication != nil && task.Publication.Status == contracts.PublicationFailed {
+		err = contracts.Problemf(contracts.CodeUpstream, "the task is not published: %s", task.Publication.Error)
 	}
 	return task, err
+}
+
+// CancelPublication ends a publication that is running, and returns once it has ended, in whichever way.
+func (c *Client) CancelPublication(ctx context.Context, id contracts.TaskID) (contracts.Task, error) {
+	asked, err := call[contracts.Task](ctx, c, http.MethodPost, pathOf("/v1/tasks/%s/publish/cancel", id), nil)
+	if err != nil {
+		return asked, err
+	}
+	return c.AwaitTask(ctx, id, notPublishing)
+}
+
+// notPublishing also waits for the diff that is stored after a publication.
+func notPublishing(task contracts.Task) bool {
+	return task.Step != contracts.StepDiff && (task.Publication == nil || task.Publication.Status != contracts.PublicationRunning)
 }
 
 // Archive stops a task, saves its work and destroys its sandbox. It returns

@@ -56,7 +56,8 @@ type Scope struct {
 // scopes finds each kind of resource. Tasks are found by their reservations,
 // which exist first. Where a name has passed on, the latest reading wins.
 var scopes = map[Kind]string{
-	Organization: `SELECT id, '', '' FROM organizations WHERE id = $1 OR lower(login) = lower($1)`,
+	Organization: `SELECT id, '', '' FROM organizations o WHERE id = $1 OR lower(login) = lower($1)
+		ORDER BY (SELECT max(synced_at) FROM repositories WHERE organization_id = o.id) DESC`,
 	Repository: `SELECT organization_id, id, '' FROM repositories WHERE id = $1 OR lower(full_name) = lower($1)
 		ORDER BY sync_error <> '', synced_at DESC`,
 	Task:    `SELECT organization_id, repository_id, task_id FROM task_index WHERE task_id = $1`,
@@ -119,8 +120,11 @@ func refusal(p Principal, role contracts.Role, resource Resource) error {
 	if !p.has(role) {
 		return contracts.Problemf(contracts.CodeNotFound, "this needs a token with the role %s, and yours has the role %s", role, p.Role)
 	}
-	advice := "check the id with `foundry task list`"
-	if resource.Kind == Repository || resource.Kind == Organization {
+	advice := "`foundry task view` shows a task's"
+	switch resource.Kind {
+	case Task:
+		advice = "check the id with `foundry task list`"
+	case Repository, Organization:
 		advice = "`foundry repo list` shows what is there, and `foundry repo add` adds to it"
 	}
 	return contracts.Problemf(contracts.CodeNotFound, "no %s %.200q was found; %s", resource.Kind, resource.Ref, advice)

@@ -103,8 +103,12 @@ func (d *draft) reset(retry model.Retry) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	d.text.Reset()
+	when := "now"
+	if wait := retry.Wait.Round(time.Second); wait > 0 {
+		when = "in " + wait.String()
+	}
 	d.events = append(d.events, event(contracts.EventMessageReset, contracts.MessageReset{
-		Reason: fmt.Sprintf("trying %s in %s, because %v", retry.Next, retry.Wait.Round(time.Second), retry.Cause),
+		Reason: fmt.Sprintf("trying %s %s, because %v", retry.Next, when, retry.Cause),
 	}))
 }
 

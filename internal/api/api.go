@@ -12,7 +12,6 @@ import (
 	"log/slog"
 	"net/http"
 	"reflect"
-	"strings"
 
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
@@ -80,17 +79,12 @@ func newAPI(deps Deps) (*api, *http.ServeMux) {
 	mux := http.NewServeMux()
 	a := &api{Deps: deps, guard: access.Guard{DB: deps.DB, ParseName: deps.GitHub.ParseName}, rest: humago.New(mux, config)}
 	a.serverRoutes()
+	a.tokenRoutes()
 	a.repositoryRoutes()
 	a.taskRoutes()
 	a.changeRoutes()
 	a.execRoute()
 	a.sessionRoutes()
-
-	// An unknown field in a request is a mistake, but answers gain fields with each release.
-	for name, schema := range config.Components.Schemas.Map() {
-		if !strings.HasSuffix(name, "Request") || name == "PullRequest" {
-			schema.AdditionalProperties = nil
-		}
-	}
+	completeDocument(a.rest.OpenAPI())
 	return a, mux
 }

@@ -3,6 +3,7 @@ package api
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -17,6 +18,7 @@ import (
 
 	"github.com/foundry-agents/foundry/actors/kernel"
 	"github.com/foundry-agents/foundry/actors/message"
+	"github.com/foundry-agents/foundry/actors/task"
 	"github.com/foundry-agents/foundry/contracts"
 	"github.com/foundry-agents/foundry/internal/guestapi"
 	"github.com/foundry-agents/foundry/internal/sandbox"
@@ -49,8 +51,7 @@ func (a *api) exec(ctx context.Context, c call, in *execInput) (*huma.StreamResp
 	case slices.ContainsFunc(request.Command, func(arg string) bool { return strings.ContainsRune(arg, 0) }):
 		return nil, invalid("a command cannot hold a NUL byte")
 	}
-	// The history gets the program alone, since arguments may be secret.
-	id, err := ask(ctx, a, c.origin(), message.AdmitExec{TaskID: in.Task, Program: fmt.Sprintf("%.200s", request.Command[0])})
+	box, ticket, err := a.admitExec(ctx, c, request.Command)
 	if err != nil {
 		return nil, err
 	}
@@ -60,8 +61,8 @@ func (a *api) exec(ctx context.Context, c call, in *execInput) (*huma.StreamResp
 		send := func(line contracts.ExecOutput) error {
 			return errors.Join(json.NewEncoder(w).Encode(line), http.NewResponseController(w).Flush())
 		}
-		exit, lost, err := a.Sandboxes.Open(id).Exec(ctx, sandbox.Command{
-			ID: c.key, Args: request.Command, Stdin: request.Stdin,
+		exit, lost, err := box.Exec(ctx, sandbox.Command{
+			Ticket: ticket, Args: request.Command, Stdin: request.Stdin,
 			Timeout: cmp.Or(time.Duration(request.TimeoutSeconds)*time.Second, defaultExecTimeout),
 			Stdout:  lineWriter(func(data []byte) error { return send(contracts.ExecOutput{Stdout: data}) }),
 			Stderr:  lineWriter(func(data []byte) error { return send(contracts.ExecOutput{Stderr: data}) }),
@@ -72,10 +73,32 @@ func (a *api) exec(ctx context.Context, c call, in *execInput) (*huma.StreamResp
 	}}, nil
 }
 
+// admitExec has the task record the command, together with the guest that is to run it.
+func (a *api) admitExec(ctx context.Context, c call, command []string) (*sandbox.Sandbox, sandbox.Ticket, error) {
+	current, err := read(ctx, a, task.Get, c.scope.Task)
+	if err != nil {
+		return nil, sandbox.Ticket{}, err
+	}
+	box, origin := a.Sandboxes.Open(current.SandboxID), c.origin()
+	ticket, unreachable := box.NewTicket(ctx, cmp.Or(c.key, rand.Text()))
+	if unreachable != nil {
+		// The task may know a better reason, and the key stays unused.
+		origin.ID = ""
+	}
+	// The history gets the program alone, since arguments may be secret.
+	_, err = ask(ctx, a, origin, message.AdmitExec{
+		TaskID: current.ID, Program: fmt.Sprintf("%.200s", command[0]), Run: a.Key.Derive("exec", append([]string{ticket.BootID}, command...)...),
+	})
+	if err == nil && unreachable != nil {
+		err = contracts.Problemf(contracts.CodeUpstream, "the task's sandbox cannot be reached: %v", unreachable)
+	}
+	return box, ticket, err
+}
+
 // refreshAfterExec keeps the stored diff in step with what the command did, also if its caller has left.
-func (a *api) refreshAfterExec(ctx context.Context, task contracts.TaskID) {
-	if _, err := ask(context.WithoutCancel(ctx), a, kernel.Origin{}, message.RefreshChanges{TaskID: task}); err != nil {
-		a.Log.Warn("the diff was not stored after a command", "task", task, "error", err)
+func (a *api) refreshAfterExec(ctx context.Context, id contracts.TaskID) {
+	if _, err := ask(context.WithoutCancel(ctx), a, kernel.Origin{}, message.RefreshChanges{TaskID: id}); err != nil {
+		a.Log.Warn("the diff was not stored after a command", "task", id, "error", err)
 	}
 }
 

@@ -35,7 +35,7 @@ func requestProblem(status int, message string, causes ...error) huma.StatusErro
 	var details []string
 	for _, cause := range causes {
 		if detail, ok := errors.AsType[*huma.ErrorDetail](cause); ok {
-			details = append(details, fmt.Sprintf("%s: %s", detail.Location, detail.Message))
+			details = append(details, fmt.Sprintf("%s: %s", strings.TrimPrefix(detail.Location, "body."), detail.Message))
 		}
 	}
 	if len(details) > 0 {
@@ -60,7 +60,7 @@ func (a *api) problem(ctx context.Context, operation string, err error) *problem
 		if ctx.Err() == nil {
 			a.Log.Warn("a request could not be served", "operation", operation, "error", err)
 		}
-		return (*problem)(contracts.Problemf(contracts.CodeUnavailable, "the server cannot reach its database, or is stopping; try again shortly"))
+		return (*problem)(contracts.Problemf(contracts.CodeUnavailable, "the server's database is slow or down, or the server is stopping"))
 	}
 	a.Log.Error("a request failed", "operation", operation, "error", err)
 	return (*problem)(contracts.Problemf(contracts.CodeInternal, "a fault in Foundry; the server's log has the cause"))

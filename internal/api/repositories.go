@@ -31,8 +31,9 @@ func (a *api) repositoryRoutes() {
 		operation(http.MethodPost, "/v1/repositories", "addRepository", "Add a repository"),
 		"Adding one again is harmless, and has its branches and pull requests read afresh."), a.addRepository)
 	route(a, contracts.RoleViewer, operation(http.MethodGet, "/v1/repositories", "listRepositories", "List the repositories"),
-		func(ctx context.Context, c call, _ *serverInput) (*body[[]contracts.Repository], error) {
-			return respond(repository.List(ctx, a.DB, c.scope.Organization))
+		func(ctx context.Context, c call, _ *serverInput) (*body[contracts.RepositoryList], error) {
+			repositories, err := repository.List(ctx, a.DB, c.scope.Organization)
+			return respond(contracts.RepositoryList{Repositories: repositories}, err)
 		})
 	route(a, contracts.RoleViewer, operation(http.MethodGet, "/v1/repositories/{repository}", "getRepository",
 		"Read a repository with its branches and open pull requests"),
@@ -67,5 +68,5 @@ func (a *api) addRepository(ctx context.Context, c call, in *addRepositoryInput)
 	origin := c.settled()
 	// Tracking twice is harmless, and GitHub's answer to a retry need not be the same.
 	origin.ID = ""
-	return respond(ask(ctx, a, origin, message.TrackRepository{OrganizationID: organization, Repository: found}))
+	return respond(ask(ctx, a, origin, message.TrackRepository{OrganizationID: organization, Repository: found, Site: a.GitHub.URL()}))
 }

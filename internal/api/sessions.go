@@ -40,7 +40,7 @@ func (a *api) sessionRoutes() {
 	route(a, contracts.RoleMember, answering(http.StatusAccepted,
 		operation(http.MethodPost, "/v1/sessions/{session}/messages", "sendMessage", "Send a message to the agent"),
 		"It joins a running turn at its next step, and otherwise starts one as soon as the sandbox is ready."),
-		func(ctx context.Context, c call, in *sendMessageInput) (*taskBody, error) {
+		func(ctx context.Context, c call, in *sendMessageInput) (*body[contracts.SentMessage], error) {
 			if err := checkMessage("message", in.Body.Text); err != nil {
 				return nil, err
 			}

@@ -74,9 +74,15 @@ func (a *api) taskRoutes() {
 		})
 	route(a, contracts.RoleMember, answering(http.StatusAccepted,
 		operation(http.MethodPost, "/v1/tasks/{task}/publish", "publishTask", "Commit, push, and open or update the pull request"),
-		"It is over when the task's `publication` with this `number` is no longer `running`."),
+		"It is over when the task's `publication` is no longer `running`. Asked for during one, it follows that one directly."),
 		func(ctx context.Context, c call, in *TaskPath) (*taskBody, error) {
 			return respond(ask(ctx, a, c.origin(), message.PublishTask{TaskID: in.Task}))
+		})
+	route(a, contracts.RoleMember, answering(http.StatusAccepted,
+		operation(http.MethodPost, "/v1/tasks/{task}/publish/cancel", "cancelPublication", "End a publication that is running"),
+		"A push that has landed is not undone."),
+		func(ctx context.Context, c call, in *TaskPath) (*taskBody, error) {
+			return respond(ask(ctx, a, c.origin(), message.CancelPublication{TaskID: in.Task}))
 		})
 	route(a, contracts.RoleMember, answering(http.StatusAccepted,
 		operation(http.MethodPost, "/v1/tasks/{task}/archive", "archiveTask", "Stop a task, save its work and destroy its sandbox"),

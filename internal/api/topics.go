@@ -45,13 +45,13 @@ func rule[ID ~string, T any](resource access.Kind, query func(context.Context, p
 }
 
 func (a *api) subscribe(w http.ResponseWriter, r *http.Request) {
-	a.Hub.Serve(w, r, viewer{api: a, principal: callOf(r.Context()).Principal})
+	a.Hub.Serve(w, r, viewer{api: a, authorization: r.Header.Get("Authorization")})
 }
 
-// viewer is the [hub.Viewer] of one token.
+// viewer is the [hub.Viewer] of one token, which is checked again for each topic.
 type viewer struct {
 	*api
-	principal access.Principal
+	authorization string
 }
 
 func (v viewer) Authorize(ctx context.Context, topic contracts.Topic) error {
@@ -60,7 +60,11 @@ func (v viewer) Authorize(ctx context.Context, topic contracts.Topic) error {
 	if !ok {
 		return invalid("a topic is KIND:ID, with one of the kinds %v", slices.Sorted(maps.Keys(topicRules)))
 	}
-	scope, err := v.guard.Authorize(ctx, v.principal, contracts.RoleViewer, access.Resource{Kind: rule.resource, Ref: id})
+	principal, err := v.guard.Authenticate(ctx, v.authorization)
+	if err != nil {
+		return err
+	}
+	scope, err := v.guard.Authorize(ctx, principal, contracts.RoleViewer, access.Resource{Kind: rule.resource, Ref: id})
 	if err != nil {
 		return err
 	}

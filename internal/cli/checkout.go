@@ -90,7 +90,7 @@ func (c *cli) execCommand() *cobra.Command {
 	command := c.remote("exec TASK -- COMMAND…", "Run a command in the task's checkout", func(ctx context.Context, api *client.Client, args []string) (err error) {
 		request := contracts.ExecRequest{Command: args[1:], TimeoutSeconds: int(math.Ceil(timeout.Seconds()))}
 		if stdin {
-			if request.Stdin, err = c.readStdin(contracts.MaxStdinBytes); err != nil {
+			if request.Stdin, err = c.readStdin(ctx, contracts.MaxStdinBytes); err != nil {
 				return err
 			}
 		}
@@ -122,7 +122,11 @@ func (c *cli) execCommand() *cobra.Command {
 // exec waits for a checkout that is on its way.
 func (c *cli) exec(ctx context.Context, api *client.Client, id contracts.TaskID, request contracts.ExecRequest) (contracts.ExecExit, error) {
 	_, err := api.AwaitTask(ctx, id, func(task contracts.Task) bool {
-		return task.Status != contracts.TaskPending && task.Status != contracts.TaskProvisioning
+		onItsWay := task.Status == contracts.TaskPending || task.Status == contracts.TaskProvisioning
+		if onItsWay {
+			c.progress("Waiting for the task, which is " + statusOf(task))
+		}
+		return !onItsWay
 	})
 	if err != nil {
 		return contracts.ExecExit{}, err

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/foundry-agents/foundry/contracts"
 	"github.com/foundry-agents/foundry/contracts/client"
@@ -92,6 +93,13 @@ func (c *cli) root() *cobra.Command {
 	root.PersistentFlags().StringVar(&c.home, "home", "", "the data folder, in place of FOUNDRY_HOME")
 	// A noun's own usage line already says this.
 	root.SetUsageTemplate(strings.Replace(root.UsageTemplate(), "\n  {{.CommandPath}} [command]{{end}}", "{{end}}", 1))
+	root.Version = c.Version
+	root.SetFlagErrorFunc(func(_ *cobra.Command, err error) error {
+		if _, unknown := errors.AsType[*pflag.NotExistError](err); unknown || strings.HasPrefix(err.Error(), "bad flag syntax") {
+			return fmt.Errorf("%w; if that is text or part of a command, put -- before it", err)
+		}
+		return err
+	})
 	root.SetOut(c.Stdout)
 	root.SetErr(c.Stderr)
 	return root
@@ -166,23 +174,6 @@ func (c *cli) connect() (*client.Client, error) {
 		return nil, err
 	}
 	return client.New(ownURL, cmp.Or(token, ownToken))
-}
-
-// text returns an argument, or stdin if the argument is "-".
-func (c *cli) text(arg string) (string, error) {
-	if arg != "-" {
-		return arg, nil
-	}
-	data, err := c.readStdin(contracts.MaxMessageBytes)
-	return string(data), err
-}
-
-func (c *cli) readStdin(limit int64) ([]byte, error) {
-	data, err := io.ReadAll(io.LimitReader(c.Stdin, limit+1))
-	if int64(len(data)) > limit {
-		return nil, fmt.Errorf("the input is over the limit of %d KiB", limit>>10)
-	}
-	return data, err
 }
 
 func required(command *cobra.Command, flags ...string) {

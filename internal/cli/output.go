@@ -3,7 +3,6 @@ package cli
 import (
 	"encoding/json"
 	"fmt"
-	"io"
 	"os"
 	"strings"
 	"text/tabwriter"
@@ -51,7 +50,15 @@ func printable(text string) string {
 	}, text)
 }
 
-func isTerminal(w io.Writer) bool {
-	file, ok := w.(*os.File)
+// progress tells a person what a command is waiting for. A log has no use for that.
+func (c *cli) progress(text string) {
+	if isTerminal(c.Stderr) {
+		c.notef("%s…", text)
+	}
+}
+
+// isTerminal takes a reader or a writer.
+func isTerminal(stream any) bool {
+	file, ok := stream.(*os.File)
 	return ok && term.IsTerminal(int(file.Fd()))
 }

@@ -58,15 +58,17 @@ func (c *cli) sessionVerb(usage, summary string, run func(context.Context, *clie
 }
 
 func (c *cli) send(ctx context.Context, api *client.Client, session contracts.Session, args []string) error {
-	text, err := c.text(args[0])
+	text, err := c.text(ctx, args[0])
 	if err != nil {
 		return err
 	}
-	task, err := api.Send(ctx, session.ID, text)
+	sent, err := api.Send(ctx, session.ID, text)
 	if err != nil {
 		return err
 	}
-	return c.showSession(task, session.ID)
+	return show(c, sent, func(sent contracts.SentMessage) [][]string {
+		return [][]string{{fmt.Sprintf("Stored %s for %s.", sent.ID, sent.SessionID)}}
+	})
 }
 
 func (c *cli) stop(ctx context.Context, api *client.Client, session contracts.Session, _ []string) error {
@@ -78,15 +80,11 @@ func (c *cli) stop(ctx context.Context, api *client.Client, session contracts.Se
 	defer cancel()
 	// The stop is stored. If its end is not seen, the session shows as still running.
 	if stopped, err := api.AwaitTask(waiting, task.ID, func(task contracts.Task) bool {
-		return sessionOf(task, session.ID).Status != contracts.SessionRunning
+		return !sessionOf(task, session.ID).Status.Busy()
 	}); err == nil {
 		task = stopped
 	}
-	return c.showSession(task, session.ID)
-}
-
-func (c *cli) showSession(task contracts.Task, id contracts.SessionID) error {
-	return show(c, sessionOf(task, id), func(session contracts.Session) [][]string {
+	return show(c, sessionOf(task, session.ID), func(session contracts.Session) [][]string {
 		return [][]string{{fmt.Sprintf("%s is %s.", session.ID, session.Status)}}
 	})
 }
@@ -115,8 +113,7 @@ func (t *transcript) follow(ctx context.Context, api *client.Client, session con
 				lastStep = task.Step
 				t.cli.notef("[%s]", statusOf(task))
 			}
-			status := sessionOf(task, session.ID).Status
-			return task.Status.Settled() || (status != contracts.SessionPending && status != contracts.SessionRunning)
+			return task.Status.Settled() || (task.Step != contracts.StepDiff && !sessionOf(task, session.ID).Status.Busy())
 		})
 		if err != nil {
 			return err
@@ -129,8 +126,8 @@ func (t *transcript) follow(ctx context.Context, api *client.Client, session con
 	if err := t.printAll(api.Events(ctx, session.ID, t.seq)); err != nil {
 		return err
 	}
-	if task.Status == contracts.TaskFailed && sessionOf(task, session.ID).Status == contracts.SessionPending {
-		return fmt.Errorf("the task failed at the step %s: %s", task.Step, task.Error)
+	if task.Status == contracts.TaskFailed {
+		return failure(task)
 	}
 	return nil
 }

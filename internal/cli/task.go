@@ -21,7 +21,7 @@ func (c *cli) taskCommand() *cobra.Command {
 		c.taskVerb("retry TASK", "Repeat the step that a task failed at", (*client.Client).RetryTask),
 		c.remote("diff TASK", "Print the task's changes as a patch, or with --json list its files", c.diff),
 		c.execCommand(),
-		c.taskVerb("publish TASK", "Commit, push, and open or update the pull request", (*client.Client).Publish),
+		c.publishCommand(),
 		c.archiveCommand(),
 		c.remote("bundle TASK", "Print the git bundle that was saved of an archived task", c.bundle),
 	)
@@ -41,7 +41,7 @@ func (c *cli) taskVerb(usage, summary string, do func(*client.Client, context.Co
 func (c *cli) createTaskCommand() *cobra.Command {
 	var request contracts.CreateTaskRequest
 	command := c.remote("create PROMPT", `Start a task; a PROMPT of "-" is read from stdin`, func(ctx context.Context, api *client.Client, args []string) (err error) {
-		if request.Prompt, err = c.text(args[0]); err != nil {
+		if request.Prompt, err = c.text(ctx, args[0]); err != nil {
 			return err
 		}
 		task, err := api.CreateTask(ctx, request)
@@ -122,7 +122,7 @@ func (c *cli) waitCommand() *cobra.Command {
 		case err != nil:
 			return err
 		case task.Status == contracts.TaskFailed:
-			return exitError{exitFailed, fmt.Errorf("the task has failed: %s", task.Error)}
+			return failure(task)
 		case task.Status == contracts.TaskWaiting:
 			return exitError{code: exitWaiting}
 		case !task.Status.Settled():
@@ -135,14 +135,37 @@ func (c *cli) waitCommand() *cobra.Command {
 	return command
 }
 
+func (c *cli) publishCommand() *cobra.Command {
+	var cancel bool
+	command := c.taskVerb("publish TASK", "Commit, push, and open or update the pull request",
+		func(api *client.Client, ctx context.Context, id contracts.TaskID) (contracts.Task, error) {
+			if cancel {
+				return api.CancelPublication(ctx, id)
+			}
+			c.progress("Publishing")
+			task, err := api.Publish(ctx, id)
+			if ctx.Err() != nil {
+				c.notef("The publication goes on. `foundry task publish --cancel %s` ends it.", id)
+			}
+			return task, err
+		})
+	command.Flags().BoolVar(&cancel, "cancel", false, "end the publication that is running instead")
+	return command
+}
+
 func (c *cli) archiveCommand() *cobra.Command {
 	var request contracts.ArchiveTaskRequest
 	command := c.taskVerb("archive TASK", "Stop a task, save its work and destroy its sandbox",
 		func(api *client.Client, ctx context.Context, id contracts.TaskID) (contracts.Task, error) {
+			c.progress("Saving the work and removing the sandbox")
 			return api.Archive(ctx, id, request)
 		})
 	command.Flags().BoolVar(&request.Discard, "discard", false, "destroy the sandbox even if its work cannot be saved")
 	return command
+}
+
+func failure(task contracts.Task) error {
+	return fmt.Errorf("the task has failed at the step %s: %s\nRepeat that step with `foundry task retry %s`", task.Step, task.Error, task.ID)
 }
 
 func statusOf(task contracts.Task) string {

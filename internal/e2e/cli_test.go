@@ -64,6 +64,7 @@ func TestCommandLine(t *testing.T) {
 	w.refused(2, `did you mean list`, "task", "lst")
 	w.refused(2, "PROMPT is missing", "task", "create", "--repo", "acme/api")
 	w.refused(2, "in quotes", "task", "create", "--repo", "acme/api", "Fix", "it")
+	w.refused(2, "put -- before it", "task", "create", "--repo", "acme/api", "- a bullet")
 	w.refused(2, `"repo" not set`, "task", "create", "Fix it")
 	w.refused(1, "foundry repo add", "task", "create", "--repo", "acme/other", "Fix it")
 	w.refused(1, `no task "task_none"`, "task", "wait", "task_none")
@@ -94,9 +95,13 @@ func TestCommandLine(t *testing.T) {
 	wantIn(t, "the viewer's diff", viewer.run("task", "diff", task), "+++ b/new.txt")
 	viewer.refused(1, "role member", "task", "publish", task)
 
-	w.model.Stage(fakemodel.Fault{Status: http.StatusUnauthorized, Times: 2})
+	w.model.Stage(fakemodel.Fault{Status: http.StatusUnauthorized, Times: 4})
 	w.run("session", "send", task, "Once more")
+	w.refused(1, "foundry task retry", "session", "log", task, "--follow")
+	w.run("task", "retry", task)
 	w.refused(1, "the task has failed", "task", "wait", task)
+	w.run("task", "retry", task)
+	w.run("task", "wait", task)
 }
 
 func TestDemo(t *testing.T) {

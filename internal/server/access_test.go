@@ -36,6 +36,10 @@ func TestEveryRouteIsGuarded(t *testing.T) {
 		"createToken": `{"organization":"acme","role":"viewer"}`, "exec": `{"command":["true"]}`, "sendMessage": `{"text":"x"}`,
 	}
 	for path, operations := range document.Paths {
+		// The probes are public, and the websocket's topics are tried below.
+		if path == "/healthz" || path == "/readyz" || path == "/v1/subscribe" {
+			continue
+		}
 		for method, operation := range operations {
 			as := func(token string) (int, string) {
 				return w.request(strings.ToUpper(method), ids.Replace(path), bodies[operation.OperationID], "Authorization", "Bearer "+token)

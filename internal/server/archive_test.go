@@ -79,9 +79,14 @@ func TestArchivingDoesNotWaitForProvisioning(t *testing.T) {
 	archived(task)
 	release()
 
-	must(w.repository.Commit("trunk", map[string]string{".foundry/config.toml": `setup = "sleep infinity"`}))
+	// The setup has ended before the work is saved, so its last words are part of that.
+	setup := `setup = "trap 'echo ended > last; exit' TERM; mkfifo /tmp/begun 2>/dev/null; echo > /tmp/begun; sleep infinity"`
+	must(w.repository.Commit("trunk", map[string]string{".foundry/config.toml": setup}))
 	task = w.create(contracts.CreateTaskRequest{Prompt: "During the setup"})
-	archived(must(w.AwaitTask(w.ctx, task.ID, func(task contracts.Task) bool { return task.Step == contracts.StepSetup })))
+	must(w.AwaitTask(w.ctx, task.ID, func(task contracts.Task) bool { return task.Step == contracts.StepSetup }))
+	w.shell(task, "mkfifo /tmp/begun 2>/dev/null || true; cat /tmp/begun")
+	archived(task)
+	wantIn(t, w.patch(task), "+ended")
 }
 
 func TestATaskWhoseSandboxIsGoneKeepsItsDiff(t *testing.T) {

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/foundry-agents/foundry/actors/checkout"
-	"github.com/foundry-agents/foundry/actors/repository"
+	"github.com/foundry-agents/foundry/actors/githubdata"
 	"github.com/foundry-agents/foundry/contracts"
 	"github.com/foundry-agents/foundry/integrations/github"
 	"github.com/foundry-agents/foundry/integrations/postgres"
@@ -14,20 +14,22 @@ import (
 
 // gatewayPolicy lets a sandbox read its task's repository, and push what the checkout has recorded.
 type gatewayPolicy struct {
-	db     postgres.Querier
-	github *github.Client
+	db      postgres.Querier
+	github  *github.Client
+	locator *githubdata.Locator
 }
 
 func (p gatewayPolicy) Repository(ctx context.Context, task contracts.TaskID, asked string) (gateway.Upstream, error) {
-	id, err := checkout.Repository(ctx, p.db, task)
+	id, clonedAs, err := checkout.Repository(ctx, p.db, task)
 	if err != nil {
 		return gateway.Upstream{}, err
 	}
-	name, err := repository.Name(ctx, p.db, id)
+	name, err := p.locator.RecentName(ctx, id)
 	if err != nil {
 		return gateway.Upstream{}, err
 	}
-	if !strings.EqualFold(asked, name.String()) {
+	// The checkout's origin keeps the name under which it was cloned.
+	if !strings.EqualFold(asked, name.String()) && !strings.EqualFold(asked, clonedAs) {
 		return gateway.Upstream{}, contracts.Problemf(contracts.CodeNotFound, "this task can reach only its own repository, %s", name)
 	}
 	authorization, err := p.github.GitAuthorization(ctx, name)

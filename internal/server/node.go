@@ -76,19 +76,17 @@ func startNode(options Options, db *pgxpool.Pool) (*node, error) {
 		Home: string(settings.Home), Guest: options.Guest, Mounts: settings.SandboxProviders.Local.Mounts,
 		Path: slices.Concat(settings.SandboxProviders.Local.Path, filepath.SplitList(os.Getenv("PATH"))),
 	})
+	locator := &githubdata.Locator{DB: db, GitHub: n.github}
 	n.sandboxes = sandbox.NewPool(sandbox.Config{
 		Drivers: map[contracts.SandboxProviderID]sandbox.Driver{contracts.SandboxProviderLocal: n.local},
 		Admit: func(ctx context.Context, id contracts.SandboxID) (sandbox.Admission, error) {
 			return kernel.Ask(ctx, n.kernel, kernel.Origin{}, message.AdmitLink{SandboxID: id})
 		},
-		Gateway:   gateway.New(gatewayPolicy{db: db, github: n.github}, log).Handler,
+		Gateway:   gateway.New(gatewayPolicy{db: db, github: n.github, locator: locator}, log).Handler,
 		Redirects: map[string]string{n.github.URL() + "/": gateway.GitPrefix},
 		Log:       log,
 	})
 
-	name := func(ctx context.Context, id contracts.RepositoryID) (github.Name, error) {
-		return repository.Name(ctx, db, id)
-	}
 	n.kernel.Start(
 		user.New(),
 		organization.New(),
@@ -98,8 +96,8 @@ func startNode(options Options, db *pgxpool.Pool) (*node, error) {
 		task.New(),
 		session.New(session.Deps{Kernel: n.kernel, Models: n.models, Sandboxes: n.sandboxes}),
 		sandboxactor.New(n.sandboxes),
-		checkout.New(checkout.Deps{DB: db, GitHub: n.github, Sandboxes: n.sandboxes, Name: name}),
-		pullrequest.New(pullrequest.Deps{DB: db, GitHub: n.github, Models: n.models, Sandboxes: n.sandboxes, Name: name, Log: log}),
+		checkout.New(checkout.Deps{DB: db, GitHub: n.github, Sandboxes: n.sandboxes, Name: locator.Name}),
+		pullrequest.New(pullrequest.Deps{DB: db, GitHub: n.github, Models: n.models, Sandboxes: n.sandboxes, Name: locator.Name, Log: log}),
 	)
 	return n, nil
 }

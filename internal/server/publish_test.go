@@ -3,6 +3,8 @@ package server_test
 import (
 	"encoding/json"
 	"io"
+	"os"
+	"path/filepath"
 	"testing"
 
 	"github.com/foundry-agents/foundry/contracts"
@@ -163,4 +165,94 @@ func TestALargeDiffComesInPages(t *testing.T) {
 	if status, _ := page("?cursor=" + first.Next); status != 409 {
 		t.Errorf("a cursor into the old diff got %d", status)
 	}
+}
+
+func TestAPublicationNeverTakesOverAnotherBranchOrRepository(t *testing.T) {
+	t.Parallel()
+	w := start(t)
+	late, moved := w.finished("echo one > one.txt"), w.finished("echo two > two.txt")
+
+	theirs := must(w.repository.Commit(late.Branch, map[string]string{"theirs.txt": "theirs"}))
+	_, err := w.Publish(w.ctx, late.ID)
+	wantProblem(t, err, contracts.CodeUpstream, "somebody else has created the branch")
+
+	must(0, w.repository.Rename("acme/renamed"))
+	namesake := must(w.github.CreateRepository("acme/api", "trunk", map[string]string{"README.md": "# Another\n"}))
+	must(w.Publish(w.ctx, moved.ID))
+	if w.repository.Tip(late.Branch) != theirs || w.repository.Tip(moved.Branch) == "" || namesake.Tip(moved.Branch) != "" {
+		t.Errorf("the repository has %q and %q, and its namesake %q", w.repository.Tip(late.Branch), w.repository.Tip(moved.Branch), namesake.Tip(moved.Branch))
+	}
+	wantIn(t, w.shell(moved, "git fetch -q origin; git show origin/trunk:README.md"), "# API")
+}
+
+func TestAPushCountsThoughSomebodyPushesRightAfterIt(t *testing.T) {
+	t.Parallel()
+	w := start(t)
+	task := w.finished("echo oops > secret.txt; echo one > one.txt")
+	hook := filepath.Join(w.repository.Dir(), "hooks", "post-receive")
+	must(0, os.MkdirAll(filepath.Dir(hook), 0o755))
+	must(0, os.WriteFile(hook, []byte(`#!/bin/sh
+		read -r _ new ref
+		git update-ref "$ref" "$(git -c user.name=Bot -c user.email=bot@example.com commit-tree -p "$new" -m Bot "$new^{tree}")"`), 0o755))
+	task = must(w.Publish(w.ctx, task.ID))
+	if w.repository.Tip(task.Branch) == task.Publication.Commit {
+		t.Fatal("the bot has not pushed")
+	}
+
+	w.shell(task, "git rm -q secret.txt; git commit -q --amend --no-edit")
+	must(w.Publish(w.ctx, task.ID))
+	if _, back := w.repository.ReadFile(task.Branch, "secret.txt"); back {
+		t.Error("the file that was taken out is on the branch")
+	}
+}
+
+// hangInHook starts a publication, and returns once its pre-commit hook waits for a line on /tmp/go.
+func (w *world) hangInHook(task contracts.Task) (pid string) {
+	w.shell(task, `rm -f /tmp/begun /tmp/go; mkfifo /tmp/begun /tmp/go
+		printf '#!/bin/sh\nrm "$0"; echo $$ > /tmp/begun; exec cat /tmp/go' > .git/hooks/pre-commit; chmod +x .git/hooks/pre-commit`)
+	w.request("POST", "/v1/tasks/"+string(task.ID)+"/publish", "")
+	return w.shell(task, "cat /tmp/begun")
+}
+
+func TestAPublicationThatHangsCanBeEnded(t *testing.T) {
+	t.Parallel()
+	w := start(t)
+	task := w.finished("echo one > one.txt")
+	pid := w.hangInHook(task)
+	must(w.RefreshDiff(w.ctx, task.ID))
+
+	wantIn(t, must(w.CancelPublication(w.ctx, task.ID)).Publication.Error, "cancelled")
+	w.shell(task, "test ! -e /proc/"+pid)
+
+	w.hangInHook(task)
+	must(w.Archive(w.ctx, task.ID, contracts.ArchiveTaskRequest{Discard: true}))
+	if wantIn(t, w.patch(task), "+one"); w.repository.Tip(task.Branch) != "" {
+		t.Error("a cancelled publication has pushed")
+	}
+}
+
+func TestPublishingDuringAPublicationDeliversTheNewerFiles(t *testing.T) {
+	t.Parallel()
+	w := start(t)
+	task := w.finished("echo one > one.txt")
+	w.hangInHook(task)
+	w.shell(task, "echo two > two.txt")
+	w.request("POST", "/v1/tasks/"+string(task.ID)+"/publish", "")
+	w.shell(task, "echo > /tmp/go")
+	task = w.settle(task, contracts.TaskReady)
+	if _, ok := w.repository.ReadFile(task.Branch, "two.txt"); !ok || len(w.repository.PullRequests()) != 1 {
+		t.Errorf("after %+v, two.txt is on the branch: %v", task.Publication, ok)
+	}
+}
+
+func TestACheckoutThatHasLeftItsBranchOrBaseIsNotPublished(t *testing.T) {
+	t.Parallel()
+	w := start(t)
+	task := w.finished("echo one > one.txt; git add .; git commit -qm One; git switch -q --detach HEAD^; echo two > two.txt")
+	_, err := w.Publish(w.ctx, task.ID)
+	wantProblem(t, err, contracts.CodeUpstream, "has left the branch")
+
+	w.shell(task, "git commit -q --amend -m 'Another root'")
+	_, err = w.Publish(w.ctx, task.ID)
+	wantProblem(t, err, contracts.CodeUpstream, "no longer includes its base")
 }

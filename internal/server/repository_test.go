@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/foundry-agents/foundry/contracts"
+	"github.com/foundry-agents/foundry/integrations/postgres/pgtest"
 	"github.com/foundry-agents/foundry/internal/server"
 )
 
@@ -72,4 +73,20 @@ func TestTheMirrorFollowsGitHubOnATimer(t *testing.T) {
 	if kept := must(w.Repository(w.ctx, "acme/renamed")); len(kept.Branches) != 2 {
 		t.Errorf("a failed reading left the branches %+v", kept.Branches)
 	}
+}
+
+func TestRepositoriesAreNotLookedForOnAnotherGitHub(t *testing.T) {
+	t.Parallel()
+	database := pgtest.URL(t)
+	t.Run("the first GitHub", func(t *testing.T) {
+		w := start(t, func(o *server.Options) { o.Config.DatabaseURL = database })
+		must(w.AddRepository(w.ctx, "acme/api"))
+	})
+	w := start(t, func(o *server.Options) { o.Config.DatabaseURL = database })
+	task := must(w.CreateTask(w.ctx, contracts.CreateTaskRequest{Repository: "acme/api", Prompt: "x"}))
+	wantIn(t, w.settle(task, contracts.TaskFailed).Error, "FOUNDRY_GITHUB_URL")
+
+	must(w.AddRepository(w.ctx, "acme/api"))
+	must(w.RetryTask(w.ctx, task.ID))
+	w.settle(task, contracts.TaskReady)
 }

@@ -1,8 +1,10 @@
 package server_test
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
+	"io"
 	"iter"
 	"os"
 	"slices"
@@ -13,13 +15,14 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/foundry-agents/foundry/contracts"
+	"github.com/foundry-agents/foundry/contracts/client"
 	"github.com/foundry-agents/foundry/internal/server"
 )
 
 func TestTheOrganizationSeesEachStepOfATask(t *testing.T) {
 	t.Parallel()
 	w := start(t)
-	must(w.repository.Commit("trunk", map[string]string{".foundry/config.toml": "\uFEFFsetup = \"echo ready > ~/state\"\r\nsetpu = 1\r\n"}))
+	must(w.repository.Commit("trunk", map[string]string{".foundry/config.toml": "\uFEFFsetup = \"echo ready > ~/state\"\r\nverify = 'x'\r\nsetpu = 1\r\n"}))
 	organization := must(w.AddRepository(w.ctx, "acme/api")).OrganizationID
 	next, stop := iter.Pull2(w.Subscribe(w.ctx, contracts.OrganizationTopic(organization)))
 	defer stop()
@@ -36,7 +39,7 @@ func TestTheOrganizationSeesEachStepOfATask(t *testing.T) {
 
 	var steps []string
 	for !slices.Contains(steps, "ready") {
-		if event, err, _ := next(); must(event, err).Type == contracts.EventTaskUpdated {
+		if event, err, _ := next(); must(event, err).Type == contracts.EventTaskSummary {
 			summary := must(contracts.DataOf[contracts.TaskSummary](event))
 			steps = append(steps, strings.TrimSpace(fmt.Sprint(summary.Status, " ", summary.Step)))
 		}
@@ -46,7 +49,7 @@ func TestTheOrganizationSeesEachStepOfATask(t *testing.T) {
 		t.Errorf("the steps (-want +got):\n%s", diff)
 	}
 	task = must(w.Task(w.ctx, task.ID))
-	wantIn(t, strings.Join(task.Warnings, "\n"), "setpu")
+	wantIn(t, strings.Join(task.Warnings, "\n"), "setpu", "verify has no effect")
 	wantIn(t, transcript[contracts.ToolFinished](w, task, contracts.EventToolFinished)[0].Output, "ready")
 	if diff := cmp.Diff([]contracts.TaskSummary{task.TaskSummary}, snapshot[contracts.OrganizationSnapshot](w, contracts.OrganizationTopic(organization)).Tasks); diff != "" {
 		t.Errorf("the organization's summaries (-task +summary):\n%s", diff)
@@ -116,10 +119,16 @@ func TestARepeatedRequestHasOneEffect(t *testing.T) {
 	wantIn(t, answer, "different request")
 	w.settle(task, contracts.TaskReady)
 
-	for _, want := range []string{`"exit":{"code":0}`, "already run"} {
-		_, answer = w.request("POST", "/v1/tasks/"+string(task.ID)+"/exec", `{"command":["sh","-c","echo once >> lines"]}`, "Idempotency-Key", "exec")
-		wantIn(t, answer, want)
+	exec := func(ctx context.Context, script string) error {
+		_, err := w.Exec(ctx, task.ID, contracts.ExecRequest{Command: []string{"sh", "-c", script}}, io.Discard, io.Discard)
+		return err
 	}
+	keyed := client.WithIdempotencyKey(w.ctx, "exec")
+	must(0, exec(keyed, "echo once >> lines"))
+	wantProblem(t, exec(keyed, "echo once >> lines"), contracts.CodeConflict, "already run")
+	// A command's parent is the guest, whose successor knows nothing of the key.
+	wantProblem(t, exec(w.ctx, "kill -9 $PPID"), contracts.CodeUpstream, "restarted")
+	wantProblem(t, exec(keyed, "echo once >> lines"), contracts.CodeInvalid, "idempotency key")
 	messages := transcript[contracts.UserMessage](w, task, contracts.EventMessageUser)
 	if tasks, lines := must(w.Tasks(w.ctx, "")), w.shell(task, "cat lines"); len(tasks) != 1 || len(messages) != 2 || lines != "once\n" {
 		t.Errorf("there are %d tasks, the messages %+v and the lines %q", len(tasks), messages, lines)

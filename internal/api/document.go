@@ -1,0 +1,50 @@
+package api
+
+import (
+	"net/http"
+	"reflect"
+	"strings"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"github.com/foundry-agents/foundry/contracts"
+)
+
+// socketTypes cross only the websocket, so no REST route brings them into the document.
+var socketTypes = []reflect.Type{
+	reflect.TypeFor[contracts.SubscriptionRequest](), reflect.TypeFor[contracts.SubscriptionError](),
+	reflect.TypeFor[contracts.OrganizationSnapshot](), reflect.TypeFor[contracts.Organization](),
+	reflect.TypeFor[contracts.HistorySnapshot](), reflect.TypeFor[contracts.SessionSnapshot](), reflect.TypeFor[contracts.Sandbox](),
+	reflect.TypeFor[contracts.UserMessage](), reflect.TypeFor[contracts.AssistantText](), reflect.TypeFor[contracts.MessageReset](),
+	reflect.TypeFor[contracts.ToolStarted](), reflect.TypeFor[contracts.ToolFinished](),
+	reflect.TypeFor[contracts.TurnStarted](), reflect.TypeFor[contracts.TurnFinished](),
+}
+
+// completeDocument adds what huma does not serve, and so does not know of.
+func completeDocument(document *huma.OpenAPI) {
+	public := []map[string][]string{{}}
+	ok := map[string]*huma.Response{"200": {Description: "OK"}}
+	for _, op := range []*huma.Operation{
+		{Path: "/healthz", OperationID: "getHealth", Summary: "Check that the process serves", Security: public, Responses: ok},
+		{Path: "/readyz", OperationID: "getReadiness", Summary: "Check that the database answers too", Security: public, Responses: ok},
+		{
+			Path: "/v1/subscribe", OperationID: "subscribe", Summary: "Follow topics over a websocket",
+			Description: "The client sends `SubscriptionRequest`s, and each frame from the server is an array of `Event`s.",
+			Responses:   map[string]*huma.Response{"101": {Description: "Switching Protocols"}},
+		},
+	} {
+		op.Method = http.MethodGet
+		document.AddOperation(op)
+	}
+
+	schemas := document.Components.Schemas
+	for _, t := range socketTypes {
+		schemas.Schema(t, true, "")
+	}
+	// An unknown field in a request is a mistake, but answers gain fields with each release.
+	for name, schema := range schemas.Map() {
+		if !strings.HasSuffix(name, "Request") || name == "PullRequest" {
+			schema.AdditionalProperties = nil
+		}
+	}
+}

@@ -1,0 +1,40 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"io"
+
+	"github.com/foundry-agents/foundry/contracts"
+)
+
+// text returns an argument, or stdin if the argument is "-".
+func (c *cli) text(ctx context.Context, arg string) (string, error) {
+	if arg != "-" {
+		return arg, nil
+	}
+	data, err := c.readStdin(ctx, contracts.MaxMessageBytes)
+	return string(data), err
+}
+
+// readStdin leaves its read behind if ctx ends, since nothing can interrupt one and the program is about to exit.
+func (c *cli) readStdin(ctx context.Context, limit int64) ([]byte, error) {
+	if isTerminal(c.Stdin) {
+		c.notef("Reading your input; end it with Ctrl-D.")
+	}
+	var data []byte
+	read := make(chan error, 1)
+	go func() {
+		var err error
+		if data, err = io.ReadAll(io.LimitReader(c.Stdin, limit+1)); int64(len(data)) > limit {
+			err = fmt.Errorf("the input is over the limit of %d KiB", limit>>10)
+		}
+		read <- err
+	}()
+	select {
+	case err := <-read:
+		return data, err
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+}
