@@ -57,7 +57,7 @@ type TaskSummary struct {
 	Branch            string            `json:"branch"`
 	BaseBranch        string            `json:"baseBranch"`
 	SandboxProviderID SandboxProviderID `json:"sandboxProviderId"`
-	PullRequest       *PullRequest      `json:"pullRequest,omitempty" doc:"As of the last publication; absent before the first."`
+	PullRequest       *PullRequest      `json:"pullRequest" doc:"As of the last publication; null before the first."`
 	CreatedAt         time.Time         `json:"createdAt"`
 }
 

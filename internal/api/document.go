@@ -41,6 +41,11 @@ func completeDocument(document *huma.OpenAPI) {
 	for _, t := range socketTypes {
 		schemas.Schema(t, true, "")
 	}
+	// Huma has no tag for an object that may be null.
+	for _, name := range []string{"Task", "TaskSummary"} {
+		pull := schemas.Map()[name].Properties["pullRequest"]
+		pull.OneOf, pull.Ref = []*huma.Schema{{Ref: pull.Ref}, {Type: "null"}}, ""
+	}
 	// An unknown field in a request is a mistake, but answers gain fields with each release.
 	for name, schema := range schemas.Map() {
 		if !strings.HasSuffix(name, "Request") || name == "PullRequest" {
