@@ -8,6 +8,7 @@ import (
 
 	"github.com/foundry-agents/foundry/actors/kernel"
 	"github.com/foundry-agents/foundry/integrations/postgres"
+	"github.com/foundry-agents/foundry/internal/check"
 )
 
 // writeTogether writes each note in the notebook of the same name, all of them
@@ -45,7 +46,7 @@ func TestStepsOfManyActorsShareCommits(t *testing.T) {
 	errs := writeTogether(t, w, notes)
 
 	for _, note := range notes {
-		must(t, errs[note])
+		check.NoError(t, errs[note])
 		w.wantNotes(note, note)
 	}
 	if commits := w.count(`SELECT count(DISTINCT xmin::text) FROM notebooks WHERE id <> 'ahead'`); commits >= len(notes) {
@@ -61,7 +62,7 @@ func TestARefusedWriteFailsOnlyItsOwnActor(t *testing.T) {
 	errs := writeTogether(t, w, slices.Concat(good[:5], bad, good[5:]))
 
 	for _, note := range good {
-		must(t, errs[note])
+		check.NoError(t, errs[note])
 		w.wantNotes(note, note)
 		w.wantEvents(note, `1 noted "`+note+`"`)
 	}
@@ -100,7 +101,7 @@ func TestACommitThatNeverArrivedIsMadeAgain(t *testing.T) {
 	n.wire.sever()
 	n.wire.mend()
 
-	must(t, receive(t, done, "the retry"))
+	check.NoError(t, receive(t, done, "the retry"))
 	n.wantEvents("a", `1 noted "dropped"`)
 }
 

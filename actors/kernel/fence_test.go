@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"github.com/foundry-agents/foundry/actors/kernel"
+	"github.com/foundry-agents/foundry/internal/check"
 )
 
 func TestAStaleActivationCannotCommit(t *testing.T) {
@@ -19,7 +20,7 @@ func TestAStaleActivationCannotCommit(t *testing.T) {
 	other.tell(erase{"a", "first"})
 	deciding.open()
 
-	must(t, receive(t, done, "the retry"))
+	check.NoError(t, receive(t, done, "the retry"))
 	w.wantNotes("a", "overtaken")
 	w.wantEvents("a", `1 noted "first"`, `2 noted "overtaken"`)
 }
@@ -36,7 +37,7 @@ func TestOneIDOnTwoNodesHasOneEffect(t *testing.T) {
 	other.wantAnswer("key", command, 1)
 	deciding.open()
 
-	must(t, receive(t, done, "the retry"))
+	check.NoError(t, receive(t, done, "the retry"))
 	w.wantNotes("a", "raced")
 }
 

@@ -17,6 +17,7 @@ import (
 	"github.com/foundry-agents/foundry/contracts"
 	"github.com/foundry-agents/foundry/integrations/postgres"
 	"github.com/foundry-agents/foundry/integrations/postgres/pgtest"
+	"github.com/foundry-agents/foundry/internal/check"
 	"github.com/foundry-agents/foundry/internal/eventlog"
 )
 
@@ -47,19 +48,19 @@ func newWorld(t *testing.T) *world {
 func (w *world) exec(sql string) {
 	w.t.Helper()
 	_, err := w.db.Exec(w.t.Context(), sql)
-	must(w.t, err)
+	check.NoError(w.t, err)
 }
 
 func (w *world) count(sql string) (n int) {
 	w.t.Helper()
-	must(w.t, w.db.QueryRow(w.t.Context(), sql).Scan(&n))
+	check.NoError(w.t, w.db.QueryRow(w.t.Context(), sql).Scan(&n))
 	return n
 }
 
 func (w *world) notes(book string) []string {
 	w.t.Helper()
 	stored, err := loadNotebook(w.t.Context(), w.db, book)
-	must(w.t, err)
+	check.NoError(w.t, err)
 	return stored.notes
 }
 
@@ -74,7 +75,7 @@ func (w *world) wantNotes(book string, want ...string) {
 func (w *world) wantEvents(book string, want ...string) {
 	w.t.Helper()
 	events, err := eventlog.After(w.t.Context(), w.db, topicOf(book), 0, 100)
-	must(w.t, err)
+	check.NoError(w.t, err)
 	var got []string
 	for _, event := range events {
 		got = append(got, fmt.Sprintf("%d %s %s", event.Seq, event.Type, event.Data))
@@ -136,7 +137,7 @@ func (n *node) create(books ...string) {
 
 func (n *node) tell(command kernel.Command) {
 	n.t.Helper()
-	must(n.t, n.try(command))
+	check.NoError(n.t, n.try(command))
 }
 
 func (n *node) try(command kernel.Command) error {
@@ -257,7 +258,7 @@ func numbered(prefix string, count int) []string {
 func open(t *testing.T, url string) *pgxpool.Pool {
 	t.Helper()
 	pool, err := postgres.Open(t.Context(), url+"&pool_max_conns=4")
-	must(t, err)
+	check.NoError(t, err)
 	t.Cleanup(pool.Close)
 	return pool
 }
@@ -276,11 +277,4 @@ func receive[T any](t *testing.T, from <-chan T, what string) (value T) {
 		t.Fatalf("gave up waiting for %s", what)
 	}
 	return value
-}
-
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
 }

@@ -11,6 +11,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/foundry-agents/foundry/actors/kernel"
+	"github.com/foundry-agents/foundry/internal/check"
 )
 
 // jobs hands each run of a job to the test, which says how it ends.
@@ -90,7 +91,7 @@ func TestAJobStartsOnlyAfterItsCommit(t *testing.T) {
 
 	commit.open()
 
-	must(t, receive(t, done, "the answer"))
+	check.NoError(t, receive(t, done, "the answer"))
 	jobs.next("errand").end <- nil
 	n.awaitNotes("a", "done")
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/foundry-agents/foundry/actors/kernel"
 	"github.com/foundry-agents/foundry/integrations/postgres"
+	"github.com/foundry-agents/foundry/internal/check"
 )
 
 // The tests of this file look at the whole process, and so are not parallel.
@@ -71,7 +72,7 @@ func TestStopWaitsForWorkInHandAndLeavesNoGoroutine(t *testing.T) {
 	if got := ended.Load(); got != 2 {
 		t.Errorf("Stop returned when %d of the job and the handler had ended", got)
 	}
-	must(t, receive(t, settling, "the answer that waited to settle"))
+	check.NoError(t, receive(t, settling, "the answer that waited to settle"))
 	if err := n.try(create{"c"}); !errors.Is(err, kernel.ErrUnavailable) {
 		t.Errorf("a command after Stop = %v, want ErrUnavailable", err)
 	}

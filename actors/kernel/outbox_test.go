@@ -9,6 +9,7 @@ import (
 
 	"github.com/foundry-agents/foundry/actors/kernel"
 	"github.com/foundry-agents/foundry/integrations/postgres"
+	"github.com/foundry-agents/foundry/internal/check"
 )
 
 func TestLettersArriveOnceAndInOrder(t *testing.T) {
@@ -98,7 +99,7 @@ func TestCommandsWaitBehindTheirActorsCreation(t *testing.T) {
 	n.wantEvents("late")
 	n.create("late")
 
-	must(t, receive(t, asked, "the request"))
+	check.NoError(t, receive(t, asked, "the request"))
 	n.awaitEvents("late", 2)
 	if got := slices.Sorted(slices.Values(n.notes("late"))); !slices.Equal(got, []string{"letter", "request"}) {
 		t.Errorf("the notebook holds %q, want the letter and the request", got)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/foundry-agents/foundry/actors/kernel"
 	"github.com/foundry-agents/foundry/contracts"
+	"github.com/foundry-agents/foundry/internal/check"
 )
 
 func TestARepeatedIDHasOneEffectAndTheSameAnswer(t *testing.T) {
@@ -30,10 +31,10 @@ func TestARepeatedIDThatHadNothingToDoStillHasNothing(t *testing.T) {
 	t.Parallel()
 	n := newWorld(t).start(setup{})
 	n.create("a")
-	must(t, n.Tell(patient(t), kernel.Origin{ID: "key"}, erase{"a", "later"}))
+	check.NoError(t, n.Tell(patient(t), kernel.Origin{ID: "key"}, erase{"a", "later"}))
 	n.tell(write{Book: "a", Note: "later"})
 
-	must(t, n.Tell(patient(t), kernel.Origin{ID: "key"}, erase{"a", "later"}))
+	check.NoError(t, n.Tell(patient(t), kernel.Origin{ID: "key"}, erase{"a", "later"}))
 
 	n.wantNotes("a", "later")
 }

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/foundry-agents/foundry/actors/kernel"
+	"github.com/foundry-agents/foundry/internal/check"
 )
 
 func TestSettleHoldsTheAnswerAndNotTheMailbox(t *testing.T) {
@@ -21,7 +22,7 @@ func TestSettleHoldsTheAnswerAndNotTheMailbox(t *testing.T) {
 	}
 
 	receiver.open()
-	must(t, receive(t, done, "the answer"))
+	check.NoError(t, receive(t, done, "the answer"))
 	n.wantNotes("b", "one", "two")
 }
 
@@ -30,7 +31,7 @@ func TestSettleGivesUpOnAReceiverThatIsStuck(t *testing.T) {
 	n := newWorld(t).start(setup{settleFor: time.Millisecond})
 	n.create("a")
 
-	must(t, n.Tell(patient(t), kernel.Origin{Settle: true}, relay{Book: "a", To: "late", Notes: []string{"one"}}))
+	check.NoError(t, n.Tell(patient(t), kernel.Origin{Settle: true}, relay{Book: "a", To: "late", Notes: []string{"one"}}))
 
 	n.create("late")
 	n.awaitNotes("late", "one")

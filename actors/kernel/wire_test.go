@@ -13,6 +13,8 @@ import (
 	"testing"
 
 	"github.com/jackc/pgx/v5/pgconn"
+
+	"github.com/foundry-agents/foundry/internal/check"
 )
 
 // wire is a loopback proxy between a node and PostgreSQL, for a test to hold up and cut.
@@ -37,9 +39,9 @@ type trap struct {
 func newWire(t *testing.T, url string) *wire {
 	t.Helper()
 	config, err := pgconn.ParseConfig(url)
-	must(t, err)
+	check.NoError(t, err)
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	must(t, err)
+	check.NoError(t, err)
 	w := &wire{
 		url:        fmt.Sprintf("postgres://%s@%s/%s?sslmode=disable", config.User, listener.Addr(), config.Database),
 		turnedAway: make(chan struct{}),

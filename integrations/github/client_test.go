@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/foundry-agents/foundry/contracts"
+	"github.com/foundry-agents/foundry/internal/check"
 )
 
 func TestNewFindsTheSiteAndItsAPI(t *testing.T) {
@@ -67,7 +68,7 @@ func third[A, B any](_ A, _ B, err error) error { return err }
 
 func TestGitAuthorizationIsBasic(t *testing.T) {
 	authorization, err := newClient(t, Config{Token: testToken + "\n"}).GitAuthorization(t.Context(), acmeAPI)
-	must(t, err)
+	check.NoError(t, err)
 	request := http.Request{Header: http.Header{"Authorization": {authorization}}}
 	if user, password, _ := request.BasicAuth(); user != "x-access-token" || password != testToken {
 		t.Errorf("got the user %q with the password %q", user, password)

@@ -11,6 +11,7 @@ import (
 	"go.uber.org/goleak"
 
 	"github.com/foundry-agents/foundry/contracts"
+	"github.com/foundry-agents/foundry/internal/check"
 	"github.com/foundry-agents/foundry/internal/standin/fakegithub"
 )
 
@@ -31,14 +32,14 @@ func newWorld(t *testing.T) world {
 	t.Helper()
 	server := fakegithub.New(t.TempDir(), testToken)
 	repository, err := server.CreateRepository("acme/api", "trunk", map[string]string{"README.md": "# API\n"})
-	must(t, err)
+	check.NoError(t, err)
 	return world{client: clientOf(t, server), github: server, repository: repository}
 }
 
 func (w world) commit(t *testing.T, branch string, files map[string]string) string {
 	t.Helper()
 	sha, err := w.repository.Commit(branch, files)
-	must(t, err)
+	check.NoError(t, err)
 	return sha
 }
 
@@ -53,7 +54,7 @@ func clientOf(t *testing.T, handler http.Handler) *Client {
 func newClient(t *testing.T, config Config) *Client {
 	t.Helper()
 	client, err := New(config)
-	must(t, err)
+	check.NoError(t, err)
 	client.retryPause = time.Microsecond
 	return client
 }
@@ -67,13 +68,6 @@ func answering(status int, body string, headers ...string) http.HandlerFunc {
 		}
 		w.WriteHeader(status)
 		_, _ = io.WriteString(w, body)
-	}
-}
-
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/foundry-agents/foundry/contracts"
+	"github.com/foundry-agents/foundry/internal/check"
 	"github.com/foundry-agents/foundry/internal/standin/fakegithub"
 )
 
@@ -16,7 +17,7 @@ func (w world) propose(t *testing.T, branch string) PullRequest {
 	t.Helper()
 	w.commit(t, branch, map[string]string{"name": branch})
 	pull, err := w.client.CreatePullRequest(t.Context(), acmeAPI, NewPullRequest{Title: "Fix", Body: "Why", Head: branch, Base: "trunk"})
-	must(t, err)
+	check.NoError(t, err)
 	return pull
 }
 
@@ -30,9 +31,9 @@ func TestAPullRequestIsCreatedAndUpdated(t *testing.T) {
 		t.Error(diff)
 	}
 
-	must(t, w.repository.ClosePullRequest(1))
+	check.NoError(t, w.repository.ClosePullRequest(1))
 	got, err := w.client.UpdatePullRequest(t.Context(), acmeAPI, 1, "Fix more", "")
-	must(t, err)
+	check.NoError(t, err)
 	want.Title, want.Body, want.State = "Fix more", "", contracts.PullRequestClosed
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)
@@ -57,12 +58,12 @@ func TestCreatePullRequestAdoptsTheOneWithItsBase(t *testing.T) {
 
 func TestWritesFollowAMovedRepository(t *testing.T) {
 	w := newWorld(t)
-	must(t, w.repository.Rename("globex/service"))
+	check.NoError(t, w.repository.Rename("globex/service"))
 	created, adopted := w.propose(t, "fix"), w.propose(t, "fix")
 	if created != adopted {
 		t.Errorf("created %v, then adopted %v", created, adopted)
 	}
-	must(t, second(w.client.UpdatePullRequest(t.Context(), acmeAPI, created.Number, "Moved", "Still here")))
+	check.NoError(t, second(w.client.UpdatePullRequest(t.Context(), acmeAPI, created.Number, "Moved", "Still here")))
 	want := []fakegithub.PullRequest{{Number: 1, Title: "Moved", Body: "Still here", Head: "fix", Base: "trunk", State: fakegithub.StateOpen}}
 	if diff := cmp.Diff(want, w.repository.PullRequests()); diff != "" {
 		t.Error(diff)
@@ -85,7 +86,7 @@ func TestFindPullRequestPassesOverForksAndClosedOnes(t *testing.T) {
 	w := newWorld(t)
 	for _, branch := range awkwardBranches {
 		w.repository.OpenPullRequest(fakegithub.PullRequest{Title: "A fork's", Head: branch, Base: "trunk", Fork: true})
-		must(t, w.repository.ClosePullRequest(w.propose(t, branch).Number))
+		check.NoError(t, w.repository.ClosePullRequest(w.propose(t, branch).Number))
 		if got, found, err := w.client.FindPullRequest(t.Context(), acmeAPI, branch); err != nil || found {
 			t.Errorf("FindPullRequest(%q) = %v, %t, %v, want none", branch, got, found, err)
 		}
@@ -102,9 +103,9 @@ func TestOpenPullRequestsReadsEveryPage(t *testing.T) {
 	for range opened {
 		w.repository.OpenPullRequest(fakegithub.PullRequest{Title: "Fix", Head: "fix", Base: "trunk", Fork: true})
 	}
-	must(t, w.repository.ClosePullRequest(1))
+	check.NoError(t, w.repository.ClosePullRequest(1))
 	pulls, err := w.client.OpenPullRequests(t.Context(), acmeAPI)
-	must(t, err)
+	check.NoError(t, err)
 	if len(pulls) != opened-1 || pulls[0].Number != opened || pulls[len(pulls)-1].Number != 2 {
 		t.Errorf("got %v, want the numbers from %d down to 2", pulls, opened)
 	}

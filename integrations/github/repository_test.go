@@ -11,6 +11,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/foundry-agents/foundry/contracts"
+	"github.com/foundry-agents/foundry/internal/check"
 )
 
 var awkwardBranches = []string{"fix/#12-日本語", "feat(ui)+a,b", "x$(id)", "a%2Fb", "a/b", "100%", "a&b=c;d", "refs/heads/x"}
@@ -18,17 +19,17 @@ var awkwardBranches = []string{"fix/#12-日本語", "feat(ui)+a,b", "x$(id)", "a
 func TestRepositoryIsFoundInAnyCaseAndAfterAMove(t *testing.T) {
 	w := newWorld(t)
 	got, err := w.client.Repository(t.Context(), Name{Owner: "Acme", Repository: "API"})
-	must(t, err)
+	check.NoError(t, err)
 	want := Repository{ID: w.repository.ID(), Name: acmeAPI, OwnerID: got.OwnerID, DefaultBranch: "trunk", URL: w.client.URL() + "/acme/api"}
 	if got != want || got.OwnerID == 0 {
 		t.Errorf("got %+v, want %+v", got, want)
 	}
 
-	must(t, w.repository.Rename("globex/service"))
+	check.NoError(t, w.repository.Rename("globex/service"))
 	byName, err := w.client.Repository(t.Context(), acmeAPI)
-	must(t, err)
+	check.NoError(t, err)
 	byID, err := w.client.RepositoryByID(t.Context(), want.ID)
-	must(t, err)
+	check.NoError(t, err)
 	if byName != byID || byID.ID != want.ID || byID.Name.String() != "globex/service" || byID.OwnerID == want.OwnerID {
 		t.Errorf("after a transfer got %+v by name and %+v by id", byName, byID)
 	}
@@ -40,13 +41,13 @@ func TestBranchesReadsEveryPage(t *testing.T) {
 	var want []contracts.Branch
 	for i := range 2*pageSize + 1 {
 		name := fmt.Sprintf("branch-%03d", i)
-		must(t, os.WriteFile(filepath.Join(w.repository.Dir(), "refs", "heads", name), []byte(tip+"\n"), 0o600))
+		check.NoError(t, os.WriteFile(filepath.Join(w.repository.Dir(), "refs", "heads", name), []byte(tip+"\n"), 0o600))
 		want = append(want, contracts.Branch{Name: name, SHA: tip})
 	}
 	want = append(want, contracts.Branch{Name: "trunk", SHA: tip})
 
 	got, err := w.client.Branches(t.Context(), acmeAPI)
-	must(t, err)
+	check.NoError(t, err)
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)
 	}
@@ -55,7 +56,7 @@ func TestBranchesReadsEveryPage(t *testing.T) {
 func TestBranchesSurvivesAListThatShiftsAndLinksBack(t *testing.T) {
 	page := answering(http.StatusOK, `[{"name":"trunk","commit":{"sha":"abc"}}]`, `Link: </branches?page=2>; rel="next"`)
 	got, err := clientOf(t, page).Branches(t.Context(), acmeAPI)
-	must(t, err)
+	check.NoError(t, err)
 	if diff := cmp.Diff([]contracts.Branch{{Name: "trunk", SHA: "abc"}}, got); diff != "" {
 		t.Error(diff)
 	}
@@ -83,14 +84,14 @@ func TestBranchTipIgnoresTheSuccessorOfARenamedBranch(t *testing.T) {
 
 func TestARepositoryWithoutCommitsHasNothing(t *testing.T) {
 	w := newWorld(t)
-	must(t, second(w.github.CreateRepository("acme/new", "main", nil)))
+	check.NoError(t, second(w.github.CreateRepository("acme/new", "main", nil)))
 	name := Name{Owner: "acme", Repository: "new"}
 	tip, err := w.client.BranchTip(t.Context(), name, "main")
-	must(t, err)
+	check.NoError(t, err)
 	branches, err := w.client.Branches(t.Context(), name)
-	must(t, err)
+	check.NoError(t, err)
 	_, found, err := w.client.File(t.Context(), name, tip, "README.md")
-	must(t, err)
+	check.NoError(t, err)
 	if tip != "" || len(branches) != 0 || found {
 		t.Errorf("got the tip %q, the branches %v, and a file: %t", tip, branches, found)
 	}

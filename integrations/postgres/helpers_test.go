@@ -16,6 +16,7 @@ import (
 
 	"github.com/foundry-agents/foundry/integrations/postgres"
 	"github.com/foundry-agents/foundry/integrations/postgres/pgtest"
+	"github.com/foundry-agents/foundry/internal/check"
 )
 
 // holdVariable makes the test binary play a Foundry that runs a server in this folder.
@@ -40,22 +41,6 @@ func hold(dir string) int {
 	return 0
 }
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
-func wantError(t *testing.T, err error, texts ...string) {
-	t.Helper()
-	for _, text := range texts {
-		if err == nil || !strings.Contains(err.Error(), text) {
-			t.Fatalf("got %v, want an error with %q", err, text)
-		}
-	}
-}
-
 // eventually waits for something that another process does and gives no signal of.
 func eventually(t *testing.T, what string, happened func() bool) {
 	t.Helper()
@@ -73,8 +58,8 @@ func eventually(t *testing.T, what string, happened func() bool) {
 func newDir(t *testing.T) string {
 	t.Helper()
 	dir := t.TempDir()
-	must(t, os.Chmod(filepath.Dir(dir), 0o711))
-	must(t, os.Chmod(dir, 0o711))
+	check.NoError(t, os.Chmod(filepath.Dir(dir), 0o711))
+	check.NoError(t, os.Chmod(dir, 0o711))
 	return dir
 }
 
@@ -83,15 +68,15 @@ func testLog(t *testing.T) *slog.Logger { return slog.New(slog.NewTextHandler(t.
 func start(t *testing.T, dir string) *postgres.Server {
 	t.Helper()
 	server, err := postgres.StartDisposable(t.Context(), dir, testLog(t))
-	must(t, err)
-	t.Cleanup(func() { must(t, server.Stop()) })
+	check.NoError(t, err)
+	t.Cleanup(func() { check.NoError(t, server.Stop()) })
 	return server
 }
 
 func open(t *testing.T, url string) *pgxpool.Pool {
 	t.Helper()
 	pool, err := postgres.Open(t.Context(), url)
-	must(t, err)
+	check.NoError(t, err)
 	t.Cleanup(pool.Close)
 	return pool
 }
@@ -99,13 +84,13 @@ func open(t *testing.T, url string) *pgxpool.Pool {
 func execute(t *testing.T, pool *pgxpool.Pool, sql string) {
 	t.Helper()
 	_, err := pool.Exec(t.Context(), sql)
-	must(t, err)
+	check.NoError(t, err)
 }
 
 func value[T any](t *testing.T, q postgres.Querier, sql string) T {
 	t.Helper()
 	var result T
-	must(t, q.QueryRow(t.Context(), sql).Scan(&result))
+	check.NoError(t, q.QueryRow(t.Context(), sql).Scan(&result))
 	return result
 }
 
@@ -113,9 +98,9 @@ func value[T any](t *testing.T, q postgres.Querier, sql string) T {
 func postmaster(t *testing.T, dir string) int {
 	t.Helper()
 	content, err := os.ReadFile(filepath.Join(dir, "data", "postmaster.pid"))
-	must(t, err)
+	check.NoError(t, err)
 	line, _, _ := strings.Cut(string(content), "\n")
 	pid, err := strconv.Atoi(line)
-	must(t, err)
+	check.NoError(t, err)
 	return pid
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/foundry-agents/foundry/integrations/postgres"
 	"github.com/foundry-agents/foundry/integrations/postgres/pgtest"
+	"github.com/foundry-agents/foundry/internal/check"
 )
 
 // migrations numbers the statements from 1.
@@ -43,7 +44,7 @@ func TestRacingMigrationsApplyEachFileOnce(t *testing.T) {
 		nodes.Go(func() { errs[i] = postgres.Migrate(t.Context(), pool, files) })
 	}
 	nodes.Wait()
-	must(t, errors.Join(errs[:]...))
+	check.NoError(t, errors.Join(errs[:]...))
 	if got := value[int](t, pool, `SELECT count(*) FROM marks`); got != 1 {
 		t.Errorf("the insert ran %d times", got)
 	}
@@ -53,17 +54,17 @@ func TestFailedMigrationCanBeRunAgain(t *testing.T) {
 	t.Parallel()
 	pool := emptyDatabase(t)
 	err := postgres.Migrate(t.Context(), pool, migrations(`CREATE TABLE a ()`, "CREATE TABLE b ();\nSELECT 1/0"))
-	wantError(t, err, "division by zero")
-	must(t, postgres.Migrate(t.Context(), pool, migrations(`CREATE TABLE a ()`, `CREATE TABLE b ()`)))
+	check.Error(t, err, "division by zero")
+	check.NoError(t, postgres.Migrate(t.Context(), pool, migrations(`CREATE TABLE a ()`, `CREATE TABLE b ()`)))
 }
 
 func TestDatabaseOfANewerFoundryIsRefused(t *testing.T) {
 	t.Parallel()
 	pool := emptyDatabase(t)
-	must(t, postgres.Migrate(t.Context(), pool, migrations(`CREATE TABLE a ()`, `CREATE TABLE b ()`)))
+	check.NoError(t, postgres.Migrate(t.Context(), pool, migrations(`CREATE TABLE a ()`, `CREATE TABLE b ()`)))
 
 	err := postgres.Migrate(t.Context(), pool, migrations(`CREATE TABLE a ()`))
-	wantError(t, err, "newer Foundry", "version 2", "up to 1")
+	check.Error(t, err, "newer Foundry", "version 2", "up to 1")
 	if got := value[int](t, pool, `SELECT max(version_id) FROM goose_db_version`); got != 2 {
 		t.Errorf("the schema is now at version %d", got)
 	}

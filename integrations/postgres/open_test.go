@@ -8,6 +8,7 @@ import (
 
 	"github.com/foundry-agents/foundry/integrations/postgres"
 	"github.com/foundry-agents/foundry/integrations/postgres/pgtest"
+	"github.com/foundry-agents/foundry/internal/check"
 )
 
 func TestOpenSizesThePool(t *testing.T) {
@@ -44,7 +45,7 @@ func TestOpenExplainsWithoutThePassword(t *testing.T) {
 		"postgresql+psycopg://u:hunter2@localhost/db?sslmode=off": "write it as postgres://",
 	} {
 		_, err := postgres.Open(t.Context(), url)
-		wantError(t, err, want)
+		check.Error(t, err, want)
 		if strings.Contains(err.Error(), "hunter2") {
 			t.Errorf("the error shows the password: %v", err)
 		}

@@ -15,6 +15,7 @@ import (
 
 	"github.com/foundry-agents/foundry/integrations/postgres"
 	"github.com/foundry-agents/foundry/integrations/postgres/pgtest"
+	"github.com/foundry-agents/foundry/internal/check"
 )
 
 func wantOutage(t *testing.T, what string, err error, want bool) {
@@ -78,7 +79,7 @@ func TestOutageWhenAContextEnds(t *testing.T) {
 	wantOutage(t, "a cancelled query", <-result, false)
 
 	conn, err := pool.Acquire(t.Context())
-	must(t, err)
+	check.NoError(t, err)
 	defer conn.Release()
 	_, err = conn.Exec(ctx, `SELECT 1`)
 	wantOutage(t, "a query that was never sent", err, false)
@@ -94,10 +95,10 @@ func TestOutageWhenTheServerStops(t *testing.T) {
 	server := start(t, newDir(t))
 	pool := open(t, server.URL())
 	tx, err := pool.Begin(t.Context())
-	must(t, err)
+	check.NoError(t, err)
 	_, result := hang(t.Context(), t, pool)
 
-	must(t, server.Stop())
+	check.NoError(t, server.Stop())
 	wantOutage(t, "the running query", <-result, true)
 	_, err = tx.Exec(t.Context(), `SELECT 1`)
 	wantOutage(t, "the open transaction", err, true)
@@ -117,7 +118,7 @@ func TestOutageWhenABackendDiesWithoutAWord(t *testing.T) {
 	execute(t, pool, `CREATE UNLOGGED TABLE marks AS SELECT 1`)
 	pid, result := hang(t.Context(), t, pool)
 
-	must(t, syscall.Kill(pid, syscall.SIGKILL))
+	check.NoError(t, syscall.Kill(pid, syscall.SIGKILL))
 	wantOutage(t, "the running query", <-result, true)
 	eventually(t, "the server has recovered", func() bool {
 		var recovered bool

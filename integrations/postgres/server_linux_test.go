@@ -6,13 +6,15 @@ import (
 	"os"
 	"path/filepath"
 	"testing"
+
+	"github.com/foundry-agents/foundry/internal/check"
 )
 
 func TestServerShutsDownWhenFoundryIsKilled(t *testing.T) {
 	t.Parallel()
 	dir := newDir(t)
 	foundry, _ := startFoundry(t, dir)
-	must(t, foundry.Process.Kill())
+	check.NoError(t, foundry.Process.Kill())
 	eventually(t, "the server has shut down", func() bool {
 		_, err := os.Stat(filepath.Join(dir, "data", "postmaster.pid"))
 		return errors.Is(err, fs.ErrNotExist)

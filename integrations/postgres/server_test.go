@@ -14,24 +14,25 @@ import (
 	"testing"
 
 	"github.com/foundry-agents/foundry/integrations/postgres"
+	"github.com/foundry-agents/foundry/internal/check"
 )
 
 // startFoundry runs a server in a process that the test can kill.
 func startFoundry(t *testing.T, dir string) (foundry *exec.Cmd, url string) {
 	t.Helper()
 	self, err := os.Executable()
-	must(t, err)
+	check.NoError(t, err)
 	foundry = exec.CommandContext(t.Context(), self)
 	foundry.Env = append(os.Environ(), holdVariable+"="+dir, "GITHUB_TOKEN=hunter2")
 	foundry.Stderr = t.Output()
 	_, err = foundry.StdinPipe()
-	must(t, err)
+	check.NoError(t, err)
 	stdout, err := foundry.StdoutPipe()
-	must(t, err)
-	must(t, foundry.Start())
+	check.NoError(t, err)
+	check.NoError(t, foundry.Start())
 	t.Cleanup(func() { _ = foundry.Wait() })
 	url, err = bufio.NewReader(stdout).ReadString('\n')
-	must(t, err)
+	check.NoError(t, err)
 	return foundry, strings.TrimSpace(url)
 }
 
@@ -67,7 +68,7 @@ func TestServerIsPrivateDurableAndSurvivesAKillOfFoundry(t *testing.T) {
 	}
 	execute(t, pool, createMarks)
 
-	must(t, foundry.Process.Kill())
+	check.NoError(t, foundry.Process.Kill())
 	wantMarks(t, start(t, dir).URL())
 }
 
@@ -77,7 +78,7 @@ func TestStartStopsAnOrphan(t *testing.T) {
 	dir := newDir(t)
 	foundry, url := startFoundry(t, dir)
 	execute(t, open(t, url), createMarks)
-	must(t, foundry.Process.Signal(syscall.SIGSTOP))
+	check.NoError(t, foundry.Process.Signal(syscall.SIGSTOP))
 
 	wantMarks(t, start(t, dir).URL())
 }
@@ -91,11 +92,11 @@ func TestStartAfterTheServerWasKilledToo(t *testing.T) {
 			foundry, url := startFoundry(t, dir)
 			execute(t, open(t, url), createMarks)
 			// A stopped parent does not reap its child.
-			must(t, foundry.Process.Signal(syscall.SIGSTOP))
+			check.NoError(t, foundry.Process.Signal(syscall.SIGSTOP))
 			var status syscall.WaitStatus
 			_, err := syscall.Wait4(foundry.Process.Pid, &status, syscall.WUNTRACED, nil)
-			must(t, err)
-			must(t, syscall.Kill(postmaster(t, dir), syscall.SIGKILL))
+			check.NoError(t, err)
+			check.NoError(t, syscall.Kill(postmaster(t, dir), syscall.SIGKILL))
 			if !reusePid {
 				wantMarks(t, start(t, dir).URL())
 				return
@@ -107,9 +108,9 @@ func TestStartAfterTheServerWasKilledToo(t *testing.T) {
 			heir := postmaster(t, otherDir)
 			path := filepath.Join(dir, "data", "postmaster.pid")
 			content, err := os.ReadFile(path)
-			must(t, err)
+			check.NoError(t, err)
 			_, rest, _ := strings.Cut(string(content), "\n")
-			must(t, os.WriteFile(path, []byte(strconv.Itoa(heir)+"\n"+rest), 0o600))
+			check.NoError(t, os.WriteFile(path, []byte(strconv.Itoa(heir)+"\n"+rest), 0o600))
 
 			wantMarks(t, start(t, dir).URL())
 			if err := other.Ping(t.Context()); err != nil || postmaster(t, otherDir) != heir {
@@ -128,7 +129,7 @@ func TestServerThatDiesIsRestarted(t *testing.T) {
 	const startTime = `SELECT pg_postmaster_start_time()::text`
 	before := value[string](t, pool, startTime)
 
-	must(t, syscall.Kill(postmaster(t, dir), syscall.SIGKILL))
+	check.NoError(t, syscall.Kill(postmaster(t, dir), syscall.SIGKILL))
 	eventually(t, "the pool reaches a new server", func() bool {
 		var now string
 		return pool.QueryRow(t.Context(), startTime).Scan(&now) == nil && now != before
@@ -142,15 +143,15 @@ func TestAwkwardFolders(t *testing.T) {
 	dir := filepath.Join(top, "first")
 	server := start(t, dir)
 	execute(t, open(t, server.URL()), createMarks)
-	must(t, server.Stop())
+	check.NoError(t, server.Stop())
 
 	for _, name := range []string{`größe + 100% 'a' "b" &#?`, "a,b", strings.Repeat("long", 40)} {
-		must(t, os.Rename(dir, filepath.Join(top, name)))
+		check.NoError(t, os.Rename(dir, filepath.Join(top, name)))
 		dir = filepath.Join(top, name)
 		server := start(t, dir)
 		wantMarks(t, server.URL())
 		socketDir := open(t, server.URL()).Config().ConnConfig.Host
-		must(t, server.Stop())
+		check.NoError(t, server.Stop())
 		if _, err := os.Stat(socketDir); !errors.Is(err, fs.ErrNotExist) {
 			t.Errorf("%s is left behind: %v", socketDir, err)
 		}
@@ -175,7 +176,7 @@ func TestStartAfterAnInterruptedCreation(t *testing.T) {
 	t.Parallel()
 	dir := newDir(t)
 	leftover := filepath.Join(dir, "init-1")
-	must(t, os.Mkdir(leftover, 0o700))
+	check.NoError(t, os.Mkdir(leftover, 0o700))
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
 	interrupted := make(chan error, 1)
@@ -203,7 +204,7 @@ func TestStartRefusesAClusterThatItCannotRun(t *testing.T) {
 	dir := newDir(t)
 	server := start(t, dir)
 	execute(t, open(t, server.URL()), createMarks)
-	must(t, server.Stop())
+	check.NoError(t, server.Stop())
 
 	for _, test := range []struct {
 		file, content string
@@ -215,11 +216,11 @@ func TestStartRefusesAClusterThatItCannotRun(t *testing.T) {
 	} {
 		path := filepath.Join(dir, "data", test.file)
 		original, err := os.ReadFile(path)
-		must(t, err)
-		must(t, os.WriteFile(path, []byte(test.content), 0o600))
+		check.NoError(t, err)
+		check.NoError(t, os.WriteFile(path, []byte(test.content), 0o600))
 		_, err = postgres.Start(t.Context(), dir, testLog(t))
-		wantError(t, err, test.want...)
-		must(t, os.WriteFile(path, original, 0o600))
+		check.Error(t, err, test.want...)
+		check.NoError(t, os.WriteFile(path, original, 0o600))
 	}
 	wantMarks(t, start(t, dir).URL())
 }
@@ -227,12 +228,12 @@ func TestStartRefusesAClusterThatItCannotRun(t *testing.T) {
 func TestStartBelowAPrivateFolder(t *testing.T) {
 	t.Parallel()
 	private := newDir(t)
-	must(t, os.Chmod(private, 0o700))
+	check.NoError(t, os.Chmod(private, 0o700))
 	server, err := postgres.StartDisposable(t.Context(), filepath.Join(private, "postgres"), testLog(t))
 	if os.Geteuid() == 0 {
-		wantError(t, err, "may not enter", private+";", "chmod")
+		check.Error(t, err, "may not enter", private+";", "chmod")
 		return
 	}
-	must(t, err)
-	must(t, server.Stop())
+	check.NoError(t, err)
+	check.NoError(t, server.Stop())
 }

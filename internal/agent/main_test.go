@@ -6,16 +6,15 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"testing"
 	"unicode/utf8"
 
-	"github.com/google/go-cmp/cmp"
 	"go.uber.org/goleak"
 
 	"github.com/foundry-agents/foundry/contracts"
 	"github.com/foundry-agents/foundry/integrations/model"
 	"github.com/foundry-agents/foundry/internal/agent"
+	"github.com/foundry-agents/foundry/internal/check"
 	"github.com/foundry-agents/foundry/internal/sandbox/sandboxtest"
 )
 
@@ -122,7 +121,7 @@ func (s *session) stored() agent.Record {
 	s.t.Helper()
 	record := make(agent.Record, len(s.record))
 	for i, data := range s.record {
-		must(s.t, json.Unmarshal(data, &record[i]))
+		check.NoError(s.t, json.Unmarshal(data, &record[i]))
 	}
 	return record
 }
@@ -157,19 +156,19 @@ func (s *session) transcript() (lines []string) {
 			Input                      json.RawMessage
 			Failed                     bool
 		}
-		must(s.t, json.Unmarshal(event.Data, &data))
+		check.NoError(s.t, json.Unmarshal(event.Data, &data))
 		switch event.Type {
 		case contracts.EventMessageDelta:
 			draft += data.Text
 		case contracts.EventMessageReset:
 			draft = ""
 		case contracts.EventMessageAssistant:
-			wantEqual(s.t, "the text that was streamed", draft, data.Text)
+			check.Equal(s.t, "the text that was streamed", draft, data.Text)
 			lines, draft = append(lines, "say: "+data.Text), ""
 		case contracts.EventToolStarted:
 			lines, open = append(lines, fmt.Sprintf("%s: %s", data.Name, data.Input)), data.CallID
 		case contracts.EventToolFinished:
-			wantEqual(s.t, "the call that finished", data.CallID, open)
+			check.Equal(s.t, "the call that finished", data.CallID, open)
 			lines = append(lines, result(data.Output, data.Failed))
 		default:
 			s.t.Errorf("the agent sent a %s", event.Type)
@@ -179,34 +178,4 @@ func (s *session) transcript() (lines []string) {
 		lines = append(lines, "unfinished: "+draft)
 	}
 	return lines
-}
-
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
-func wantEqual[T any](t *testing.T, what string, got, want T) {
-	t.Helper()
-	if diff := cmp.Diff(want, got); diff != "" {
-		t.Errorf("%s (-want +got):\n%s", what, diff)
-	}
-}
-
-func wantIs(t *testing.T, err, want error) {
-	t.Helper()
-	if !errors.Is(err, want) {
-		t.Fatalf("the error is %v, want %v", err, want)
-	}
-}
-
-func wantText(t *testing.T, text string, phrases ...string) {
-	t.Helper()
-	for _, phrase := range phrases {
-		if !strings.Contains(text, phrase) {
-			t.Errorf("%q is not in:\n%s", phrase, text)
-		}
-	}
 }

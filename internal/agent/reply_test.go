@@ -7,6 +7,7 @@ import (
 
 	"github.com/foundry-agents/foundry/contracts"
 	"github.com/foundry-agents/foundry/integrations/model"
+	"github.com/foundry-agents/foundry/internal/check"
 	"github.com/foundry-agents/foundry/internal/standin/fakemodel"
 )
 
@@ -30,11 +31,11 @@ func TestARetryVoidsTheTextThatWasStreamed(t *testing.T) {
 	}
 	s.models = []provider{failing, obedient}
 
-	must(t, s.run())
+	check.NoError(t, s.run())
 
-	wantEqual(t, "transcript", s.transcript(), []string{"say: [1] [2] [3] "})
-	wantEqual(t, "entries", len(s.stored()), 2)
-	wantText(t, fmt.Sprintf("%s", s.events), "trying provider2/model", "quota")
+	check.Equal(t, "transcript", s.transcript(), []string{"say: [1] [2] [3] "})
+	check.Equal(t, "entries", len(s.stored()), 2)
+	check.Text(t, fmt.Sprintf("%s", s.events), "trying provider2/model", "quota")
 }
 
 func TestAFailingSinkEndsTheRequestToTheModel(t *testing.T) {
@@ -49,10 +50,10 @@ func TestAFailingSinkEndsTheRequestToTheModel(t *testing.T) {
 		return model.Reply{}, ctx.Err()
 	}}
 
-	wantIs(t, s.run(), errCutOff)
+	check.Is(t, s.run(), errCutOff)
 
-	wantEqual(t, "the request has ended", ended, true)
-	wantEqual(t, "transcript", s.transcript(), []string{"unfinished: Thinking"})
+	check.Equal(t, "the request has ended", ended, true)
+	check.Equal(t, "transcript", s.transcript(), []string{"unfinished: Thinking"})
 }
 
 func TestAFailedRequestLeavesTheRecordReadyForAnother(t *testing.T) {
@@ -61,14 +62,14 @@ func TestAFailedRequestLeavesTheRecordReadyForAnother(t *testing.T) {
 	refusal := &model.Error{Kind: model.KindRefusal}
 
 	s.models = []provider{func(context.Context, model.Request, func(string)) (model.Reply, error) { return model.Reply{}, refusal }}
-	wantIs(t, s.run(), refusal)
+	check.Is(t, s.run(), refusal)
 
 	s.models = []provider{func(context.Context, model.Request, func(string)) (model.Reply, error) { panic("no such block") }}
-	wantText(t, fmt.Sprint(s.run()), "could not be read: no such block")
+	check.Text(t, fmt.Sprint(s.run()), "could not be read: no such block")
 
 	s.models = []provider{obedient}
-	must(t, s.run())
-	wantEqual(t, "transcript", s.transcript(), []string{"say: Hello."})
+	check.NoError(t, s.run())
+	check.Equal(t, "transcript", s.transcript(), []string{"say: Hello."})
 }
 
 func TestAReplyThatIsCutShortIsContinued(t *testing.T) {
@@ -76,10 +77,10 @@ func TestAReplyThatIsCutShortIsContinued(t *testing.T) {
 	s := newSession(t, "Go")
 	s.models = replying(cutShort("The first half"), fakemodel.Say("and the second."))
 
-	must(t, s.run())
+	check.NoError(t, s.run())
 
-	wantEqual(t, "transcript", s.transcript(), []string{"say: The first half", "say: and the second."})
-	wantText(t, s.stored()[2].Message.Text, "cut off by the output limit")
+	check.Equal(t, "transcript", s.transcript(), []string{"say: The first half", "say: and the second."})
+	check.Text(t, s.stored()[2].Message.Text, "cut off by the output limit")
 }
 
 func TestAReplyThatIsCutShortTwiceEndsTheRun(t *testing.T) {
@@ -87,9 +88,9 @@ func TestAReplyThatIsCutShortTwiceEndsTheRun(t *testing.T) {
 	s := newSession(t, "Go")
 	s.models = replying(cutShort("One"), cutShort("Two"))
 
-	wantText(t, fmt.Sprint(s.run()), "output limit twice in a row")
+	check.Text(t, fmt.Sprint(s.run()), "output limit twice in a row")
 
-	wantEqual(t, "transcript", s.transcript(), []string{"say: One", "say: Two"})
+	check.Equal(t, "transcript", s.transcript(), []string{"say: One", "say: Two"})
 }
 
 func TestTheWholeCallsOfAReplyThatIsCutShortAreRun(t *testing.T) {
@@ -99,9 +100,9 @@ func TestTheWholeCallsOfAReplyThatIsCutShortAreRun(t *testing.T) {
 	reply.Ending = fakemodel.Truncated
 	s.models = replying(reply)
 
-	must(t, s.run())
+	check.NoError(t, s.run())
 
-	wantEqual(t, "results", s.results(), []string{"ok: whole\n"})
+	check.Equal(t, "results", s.results(), []string{"ok: whole\n"})
 }
 
 func TestAModelThatNeverFinishesIsStopped(t *testing.T) {
@@ -111,7 +112,7 @@ func TestAModelThatNeverFinishesIsStopped(t *testing.T) {
 		return model.Reply{Message: model.Message{Role: model.RoleAssistant, Calls: []model.Call{{ID: "1", Name: "browse"}}}}, nil
 	}}
 
-	wantText(t, fmt.Sprint(s.run()), "500 steps in one turn", "send a message")
+	check.Text(t, fmt.Sprint(s.run()), "500 steps in one turn", "send a message")
 
-	wantEqual(t, "calls answered", len(s.results()), 500)
+	check.Equal(t, "calls answered", len(s.results()), 500)
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/foundry-agents/foundry/contracts"
 	"github.com/foundry-agents/foundry/integrations/model"
 	"github.com/foundry-agents/foundry/internal/agent"
+	"github.com/foundry-agents/foundry/internal/check"
 	"github.com/foundry-agents/foundry/internal/sandbox"
 	"github.com/foundry-agents/foundry/internal/sandbox/sandboxtest"
 	"github.com/foundry-agents/foundry/internal/standin/fakemodel"
@@ -56,16 +57,16 @@ func TestAnAgentCutOffAtAnyCommitGoesOnFromTheRecord(t *testing.T) {
 					}
 					return nil
 				}
-				wantIs(t, s.run(), errCutOff)
+				check.Is(t, s.run(), errCutOff)
 
 				box.RestartServer()
 				next := s.agent()
-				must(t, next.Reset(t.Context(), "the reply was interrupted"))
-				must(t, next.Run(t.Context()))
+				check.NoError(t, next.Reset(t.Context(), "the reply was interrupted"))
+				check.NoError(t, next.Run(t.Context()))
 
-				wantEqual(t, "what the tools did", box.Run("cat log"), "1\n2+\n")
-				wantEqual(t, "transcript", s.transcript(), want)
-				wantEqual(t, "the agent's record is the stored one", next.Record, s.stored())
+				check.Equal(t, "what the tools did", box.Run("cat log"), "1\n2+\n")
+				check.Equal(t, "transcript", s.transcript(), want)
+				check.Equal(t, "the agent's record is the stored one", next.Record, s.stored())
 			})
 		}
 	}
@@ -80,7 +81,7 @@ func (s *session) interrupt(at sandboxtest.Signal) {
 	go func() { ended <- a.Run(ctx) }()
 	at.Wait()
 	cancel()
-	wantIs(s.t, <-ended, context.Canceled)
+	check.Is(s.t, <-ended, context.Canceled)
 }
 
 func TestTheNextAgentPicksUpARunningCommand(t *testing.T) {
@@ -92,20 +93,20 @@ func TestTheNextAgentPicksUpARunningCommand(t *testing.T) {
 	s.sandbox.RestartServer()
 	finish.Send()
 
-	must(t, s.run())
+	check.NoError(t, s.run())
 
-	wantEqual(t, "results", s.results(), []string{"ok: ran\n"})
+	check.Equal(t, "results", s.results(), []string{"ok: ran\n"})
 }
 
 func TestACommandThatTheGuestsDeathCutShortIsNotRepeated(t *testing.T) {
 	t.Parallel()
 	s := newSession(t, "RUN: echo ran >>log; kill -KILL $PPID\nRUN: cat log")
 
-	must(t, s.run())
+	check.NoError(t, s.run())
 
 	results := s.results()
-	wantText(t, results[0], "failed: The outcome is unknown", "Check what took effect")
-	wantEqual(t, "runs", results[1], "ok: ran\n")
+	check.Text(t, results[0], "failed: The outcome is unknown", "Check what took effect")
+	check.Equal(t, "runs", results[1], "ok: ran\n")
 }
 
 func TestEachStepIsStoredBeforeItIsActedOn(t *testing.T) {
@@ -124,9 +125,9 @@ func TestEachStepIsStoredBeforeItIsActedOn(t *testing.T) {
 		return nil
 	}
 
-	must(t, s.run())
+	check.NoError(t, s.run())
 
-	wantEqual(t, "story", story, []string{
+	check.Equal(t, "story", story, []string{
 		"ask with 0 results stored",
 		"store tool.started with files [ ]",
 		"store tool.finished with files [first ]",
@@ -141,10 +142,10 @@ func TestTheGuestForgetsAResultOnceItIsStored(t *testing.T) {
 	t.Parallel()
 	s := newSession(t, "RUN: echo hello")
 
-	must(t, s.run())
+	check.NoError(t, s.run())
 
 	_, err := s.sandbox.Cancel(t.Context(), *s.stored()[2].Started)
-	wantIs(t, err, sandbox.ErrReleased)
+	check.Is(t, err, sandbox.ErrReleased)
 }
 
 func TestAFailingSinkKeepsTheCommandFromStarting(t *testing.T) {
@@ -152,15 +153,15 @@ func TestAFailingSinkKeepsTheCommandFromStarting(t *testing.T) {
 	s := newSession(t, "RUN: touch ran")
 	s.after(contracts.EventToolStarted, func() error { return errCutOff })
 
-	wantIs(t, s.run(), errCutOff)
+	check.Is(t, s.run(), errCutOff)
 
-	wantEqual(t, "files", s.sandbox.Run("ls"), "")
+	check.Equal(t, "files", s.sandbox.Run("ls"), "")
 }
 
 func TestASandboxThatIsGoneEndsTheRun(t *testing.T) {
 	t.Parallel()
 	s := newSession(t, "RUN: true")
-	must(t, s.sandbox.Driver.Destroy(t.Context(), sandbox.Handle{ID: sandboxtest.ID}))
+	check.NoError(t, s.sandbox.Driver.Destroy(t.Context(), sandbox.Handle{ID: sandboxtest.ID}))
 
-	wantIs(t, s.run(), sandbox.ErrGone)
+	check.Is(t, s.run(), sandbox.ErrGone)
 }

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/foundry-agents/foundry/contracts"
+	"github.com/foundry-agents/foundry/internal/check"
 	"github.com/foundry-agents/foundry/internal/sandbox"
 	"github.com/foundry-agents/foundry/internal/sandbox/sandboxtest"
 )
@@ -20,7 +21,7 @@ func TestAMessageDuringCallsIsReadAfterTheLastOfThem(t *testing.T) {
 		return nil
 	})
 
-	must(t, s.run())
+	check.NoError(t, s.run())
 
 	var said []string
 	for _, entry := range s.stored() {
@@ -28,7 +29,7 @@ func TestAMessageDuringCallsIsReadAfterTheLastOfThem(t *testing.T) {
 			said = append(said, string(entry.Message.Role)+": "+entry.Message.Text)
 		}
 	}
-	wantEqual(t, "record", said, []string{"user: Go", "assistant: ", "tool: 1\n", "tool: 2\n", "user: Also this", "assistant: Done."})
+	check.Equal(t, "record", said, []string{"user: Go", "assistant: ", "tool: 1\n", "tool: 2\n", "user: Also this", "assistant: Done."})
 }
 
 func TestAMessageDuringTheLastReplyIsAnsweredInTheSameRun(t *testing.T) {
@@ -39,9 +40,9 @@ func TestAMessageDuringTheLastReplyIsAnsweredInTheSameRun(t *testing.T) {
 		return nil
 	})
 
-	must(t, s.run())
+	check.NoError(t, s.run())
 
-	wantEqual(t, "transcript", s.transcript(), []string{"say: First.", "say: Second."})
+	check.Equal(t, "transcript", s.transcript(), []string{"say: First.", "say: Second."})
 }
 
 // inMidCall returns a session whose first of two commands runs, with no agent following it.
@@ -58,30 +59,30 @@ func TestHaltEndsTheCommandAndAnswersEveryCall(t *testing.T) {
 	t.Parallel()
 	s := inMidCall(t)
 
-	must(t, s.agent().Halt(t.Context()))
+	check.NoError(t, s.agent().Halt(t.Context()))
 
 	want := []string{"failed: so far\n[stopped]", notRun}
-	wantEqual(t, "results", s.results(), want)
-	wantEqual(t, "files, once nothing holds the lock", s.sandbox.Run("flock --nonblock /tmp/lock ls"), "")
+	check.Equal(t, "results", s.results(), want)
+	check.Equal(t, "files, once nothing holds the lock", s.sandbox.Run("flock --nonblock /tmp/lock ls"), "")
 
-	must(t, s.agent().Halt(t.Context()))
+	check.NoError(t, s.agent().Halt(t.Context()))
 	s.send("Never mind")
-	must(t, s.run())
-	wantEqual(t, "transcript", s.transcript()[1:], []string{want[0], "say: Done."})
+	check.NoError(t, s.run())
+	check.Equal(t, "transcript", s.transcript()[1:], []string{want[0], "say: Done."})
 }
 
 func TestHaltKeepsARecordedCommandFromStarting(t *testing.T) {
 	t.Parallel()
 	s := newSession(t, "RUN: touch ran")
 	s.after(contracts.EventToolStarted, func() error { return errCutOff })
-	wantIs(t, s.run(), errCutOff)
+	check.Is(t, s.run(), errCutOff)
 	replaced := s.agent()
 
-	must(t, s.agent().Halt(t.Context()))
+	check.NoError(t, s.agent().Halt(t.Context()))
 
-	wantIs(t, replaced.Run(t.Context()), sandbox.ErrReleased)
-	wantEqual(t, "results", s.results(), []string{"failed: [stopped]"})
-	wantEqual(t, "files", s.sandbox.Run("ls"), "")
+	check.Is(t, replaced.Run(t.Context()), sandbox.ErrReleased)
+	check.Equal(t, "results", s.results(), []string{"failed: [stopped]"})
+	check.Equal(t, "files", s.sandbox.Run("ls"), "")
 }
 
 func TestAHaltThatIsCutOffLeavesTheOutcomeToTheNext(t *testing.T) {
@@ -90,10 +91,10 @@ func TestAHaltThatIsCutOffLeavesTheOutcomeToTheNext(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
 
-	wantIs(t, s.agent().Halt(ctx), context.Canceled)
-	must(t, s.agent().Halt(t.Context()))
+	check.Is(t, s.agent().Halt(ctx), context.Canceled)
+	check.NoError(t, s.agent().Halt(t.Context()))
 
-	wantEqual(t, "results", s.results(), []string{"failed: so far\n[stopped]", notRun})
+	check.Equal(t, "results", s.results(), []string{"failed: so far\n[stopped]", notRun})
 }
 
 func TestHaltAnswersEveryCallWhateverBecameOfTheSandbox(t *testing.T) {
@@ -101,17 +102,17 @@ func TestHaltAnswersEveryCallWhateverBecameOfTheSandbox(t *testing.T) {
 	for reason, mishap := range map[string]func(*session){
 		"the sandbox restarted": func(s *session) { s.sandbox.KillGuest() },
 		"no longer exists": func(s *session) {
-			must(s.t, s.sandbox.Driver.Destroy(s.t.Context(), sandbox.Handle{ID: sandboxtest.ID}))
+			check.NoError(s.t, s.sandbox.Driver.Destroy(s.t.Context(), sandbox.Handle{ID: sandboxtest.ID}))
 		},
 	} {
 		t.Run(reason, func(t *testing.T) {
 			s := inMidCall(t)
 			mishap(s)
 
-			must(t, s.agent().Halt(t.Context()))
+			check.NoError(t, s.agent().Halt(t.Context()))
 
-			wantText(t, s.results()[0], "failed: The outcome is unknown", reason)
-			wantEqual(t, "the other results", s.results()[1:], []string{notRun})
+			check.Text(t, s.results()[0], "failed: The outcome is unknown", reason)
+			check.Equal(t, "the other results", s.results()[1:], []string{notRun})
 		})
 	}
 }

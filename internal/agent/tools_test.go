@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/foundry-agents/foundry/integrations/model"
+	"github.com/foundry-agents/foundry/internal/check"
 	"github.com/foundry-agents/foundry/internal/sandbox/sandboxtest"
 	"github.com/foundry-agents/foundry/internal/standin/fakemodel"
 )
@@ -19,16 +20,16 @@ func TestTheModelIsToldWhereItIsAndWhatItCanCall(t *testing.T) {
 		return obedient(ctx, r, onText)
 	}}
 
-	must(t, s.run())
+	check.NoError(t, s.run())
 
-	wantText(t, request.System, "You are Foundry's coding agent", "The branch is fix.")
+	check.Text(t, request.System, "You are Foundry's coding agent", "The branch is fix.")
 	required := map[string][]string{}
 	for _, tool := range request.Tools {
 		var schema struct{ Required []string }
-		must(t, json.Unmarshal(tool.Schema, &schema))
+		check.NoError(t, json.Unmarshal(tool.Schema, &schema))
 		required[tool.Name] = schema.Required
 	}
-	wantEqual(t, "tools", required, map[string][]string{
+	check.Equal(t, "tools", required, map[string][]string{
 		"shell": {"command"}, "read_file": {"path"}, "write_file": {"path", "content"},
 		"edit_file": {"path", "old_string", "new_string"}, "grep": {"pattern"}, "glob": {"pattern"},
 	})
@@ -48,9 +49,9 @@ func TestEachToolWorksOnTheCheckout(t *testing.T) {
 		CALL: glob {"pattern":"**"}
 		RUN: cat src/a.txt`)
 
-	must(t, s.run())
+	check.NoError(t, s.run())
 
-	wantEqual(t, "results", s.results(), []string{
+	check.Equal(t, "results", s.results(), []string{
 		"ok: Wrote 16 bytes to src/a.txt.\n",
 		"ok: Wrote 0 bytes to empty.\n",
 		"failed: src/a.txt holds that text 2 times; include more of its surroundings, or set replace_all\n[exit code 1]",
@@ -73,11 +74,11 @@ func TestTheModelReadsHowACommandEnded(t *testing.T) {
 		CALL: shell {"command":"echo in time","timeout_seconds":9223372036854775807}
 		CALL: shell {"command":"sleep infinity","timeout_seconds":1}`)
 
-	must(t, s.run())
+	check.NoError(t, s.run())
 
 	results := s.results()
-	wantEqual(t, "results", results[:4], []string{"ok: [no output]", "failed: broken\n[exit code 2]", "ok: a\x00b\uFFFD", "ok: in time\n"})
-	wantText(t, results[4], "failed: [timed out after ")
+	check.Equal(t, "results", results[:4], []string{"ok: [no output]", "failed: broken\n[exit code 2]", "ok: a\x00b\uFFFD", "ok: in time\n"})
+	check.Text(t, results[4], "failed: [timed out after ")
 }
 
 func TestABadCallIsAResultThatTheModelReads(t *testing.T) {
@@ -102,11 +103,11 @@ func TestABadCallIsAResultThatTheModelReads(t *testing.T) {
 			s := newSessionIn(t, box, "Go")
 			s.models = replying(fakemodel.Reply{Calls: []fakemodel.Call{{Name: c.tool, Input: c.input}}})
 
-			must(t, s.run())
+			check.NoError(t, s.run())
 
 			result := s.results()[0]
-			wantText(t, result, c.result)
-			wantEqual(t, "transcript", s.transcript(), []string{c.tool + ": " + c.shown, result, "say: Done."})
+			check.Text(t, result, c.result)
+			check.Equal(t, "transcript", s.transcript(), []string{c.tool + ": " + c.shown, result, "say: Done."})
 		})
 	}
 }

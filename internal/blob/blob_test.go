@@ -15,6 +15,7 @@ import (
 	"github.com/foundry-agents/foundry/contracts"
 	"github.com/foundry-agents/foundry/integrations/postgres/pgtest"
 	"github.com/foundry-agents/foundry/internal/blob"
+	"github.com/foundry-agents/foundry/internal/check"
 )
 
 func TestMain(m *testing.M) { os.Exit(pgtest.Main(m)) }
@@ -24,13 +25,6 @@ const (
 	owner blob.Owner       = "checkout"
 	chunk                  = 512 << 10
 )
-
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
 
 func writing(pieces ...[]byte) func(io.Writer) error {
 	return func(w io.Writer) error {
@@ -46,16 +40,16 @@ func writing(pieces ...[]byte) func(io.Writer) error {
 func put(t *testing.T, db *pgxpool.Pool, task contracts.TaskID, owner blob.Owner, pieces ...[]byte) blob.ID {
 	t.Helper()
 	id, err := blob.Put(t.Context(), db, task, owner, writing(pieces...))
-	must(t, err)
+	check.NoError(t, err)
 	return id
 }
 
 func wantBlob(t *testing.T, db *pgxpool.Pool, task contracts.TaskID, id blob.ID, want []byte) {
 	t.Helper()
 	r, err := blob.Open(t.Context(), db, task, id)
-	must(t, err)
+	check.NoError(t, err)
 	got, err := io.ReadAll(r)
-	must(t, err)
+	check.NoError(t, err)
 	if r.Size != int64(len(want)) || !bytes.Equal(got, want) {
 		t.Errorf("the blob has size %d and reads as %d bytes, which are not the %d written", r.Size, len(got), len(want))
 	}
@@ -72,14 +66,14 @@ func sweep(t *testing.T, db *pgxpool.Pool, keep ...blob.ID) {
 	t.Helper()
 	statement := blob.Sweep(task, owner, keep...)
 	_, err := db.Exec(t.Context(), statement.SQL, statement.Args...)
-	must(t, err)
+	check.NoError(t, err)
 }
 
 func TestWritesOfAnySizeAreStoredInEvenChunks(t *testing.T) {
 	t.Parallel()
 	db, data := pgtest.New(t), make([]byte, 2*chunk+7)
 	_, err := rand.NewChaCha8([32]byte{}).Read(data)
-	must(t, err)
+	check.NoError(t, err)
 
 	for _, size := range []int{1000, chunk, chunk + 1, len(data)} {
 		id := put(t, db, task, owner, slices.Collect(slices.Chunk(data, size))...)
@@ -160,9 +154,9 @@ func TestABlobThatIsSweptWhileItIsReadDoesNotEndShort(t *testing.T) {
 	t.Parallel()
 	db := pgtest.New(t)
 	r, err := blob.Open(t.Context(), db, task, put(t, db, task, owner, make([]byte, chunk+1)))
-	must(t, err)
+	check.NoError(t, err)
 	_, err = r.Read(make([]byte, 1))
-	must(t, err)
+	check.NoError(t, err)
 
 	sweep(t, db)
 

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/foundry-agents/foundry/contracts"
+	"github.com/foundry-agents/foundry/internal/check"
 	"github.com/foundry-agents/foundry/internal/standin/fakemodel"
 )
 
@@ -20,8 +21,8 @@ func TestServerStartsWithNothingAndSaysWhatToDo(t *testing.T) {
 
 	// The PATH has PostgreSQL's own folder at most, and so no bubblewrap.
 	s := term.serve(map[string]string{"PATH": t.TempDir(), "FOUNDRY_GITHUB_URL": "http://127.0.0.1:1"})
-	wantIn(t, "the problems", strings.Join(s.Problems, "\n"), "GITHUB_TOKEN", "ANTHROPIC_API_KEY", "apt-get install bubblewrap")
-	wantIn(t, "`foundry status`", term.run("status"), "GITHUB_TOKEN")
+	check.Text(t, strings.Join(s.Problems, "\n"), "GITHUB_TOKEN", "ANTHROPIC_API_KEY", "apt-get install bubblewrap")
+	check.Text(t, term.run("status"), "GITHUB_TOKEN")
 	term.refused(1, "GITHUB_TOKEN", "repo", "add", "acme/api")
 	term.refused(1, "already running", "serve")
 
@@ -76,7 +77,7 @@ func TestCommandLine(t *testing.T) {
 	<-w.model.Held("gate")
 	w.refused(4, "still running (agent)", "task", "wait", task, "--timeout", "10ms")
 	w.refused(1, "still at work", "task", "publish", task)
-	wantIn(t, "`session stop`", w.run("session", "stop", task), "is idle")
+	check.Text(t, w.run("session", "stop", task), "is idle")
 	w.run("session", "send", task, "Go on")
 	w.run("task", "wait", task)
 	if shown := w.run("session", "log", task) + w.run("task", "list"); strings.Contains(shown, "\x1b") {
@@ -92,7 +93,7 @@ func TestCommandLine(t *testing.T) {
 
 	token := runJSON[contracts.Token](w.terminal, "token", "create", "--org", "ACME", "--role", "viewer")
 	viewer := newTerminal(t).with(map[string]string{"FOUNDRY_URL": s.URL, "FOUNDRY_TOKEN": token.Token})
-	wantIn(t, "the viewer's diff", viewer.run("task", "diff", task), "+++ b/new.txt")
+	check.Text(t, viewer.run("task", "diff", task), "+++ b/new.txt")
 	viewer.refused(1, "role member", "task", "publish", task)
 
 	w.model.Stage(fakemodel.Fault{Status: http.StatusUnauthorized, Times: 4})
@@ -109,14 +110,14 @@ func TestDemo(t *testing.T) {
 	term := newTerminal(t)
 	demo := term.start("foundry-demo")
 	tour := demo.until(t, "Ctrl-C")
-	wantIn(t, "the demo's introduction", tour, "stand-ins", "scripted model")
+	check.Text(t, tour, "stand-ins", "scripted model")
 
 	home := regexp.MustCompile(`FOUNDRY_HOME='(.*?)'`).FindStringSubmatch(tour)[1]
 	var shown strings.Builder
 	for _, command := range regexp.MustCompile(`(?m)^ +foundry (.*)`).FindAllStringSubmatch(tour, -1) {
 		shown.WriteString(term.with(map[string]string{"FOUNDRY_HOME": home}).run(strings.Fields(command[1])...))
 	}
-	wantIn(t, "the tour", shown.String(), "FAIL  gave up", "ok    succeeds on call 3", "attempt <= attempts", "/demo/retry/pull/1")
+	check.Text(t, shown.String(), "FAIL  gave up", "ok    succeeds on call 3", "attempt <= attempts", "/demo/retry/pull/1")
 
 	if err := demo.end(syscall.SIGINT); err != nil {
 		t.Errorf("after Ctrl-C: %v", err)

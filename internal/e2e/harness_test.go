@@ -259,12 +259,3 @@ func dataOf[T any](t *testing.T, events []contracts.Event, eventType contracts.E
 	}
 	return all
 }
-
-func wantIn(t *testing.T, what, text string, parts ...string) {
-	t.Helper()
-	for _, part := range parts {
-		if !strings.Contains(text, part) {
-			t.Errorf("%s lacks %q:\n%s", what, part, text)
-		}
-	}
-}

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/foundry-agents/foundry/contracts"
+	"github.com/foundry-agents/foundry/internal/check"
 	"github.com/foundry-agents/foundry/internal/standin/fakemodel"
 )
 
@@ -26,8 +27,8 @@ func mainJob(term terminal, repository string) (task contracts.Task, file string
 	}
 	id, session := string(task.ID), string(task.Sessions[0].ID)
 
-	wantIn(t, "the transcript", term.run("session", "log", session, "--follow"), "> Create the file "+file, "[turn 1 completed]")
-	wantIn(t, "the diff", term.run("task", "diff", id), "+++ b/"+file, "\n+hello")
+	check.Text(t, term.run("session", "log", session, "--follow"), "> Create the file "+file, "[turn 1 completed]")
+	check.Text(t, term.run("task", "diff", id), "+++ b/"+file, "\n+hello")
 	first := runJSON[contracts.Task](term, "task", "publish", id)
 
 	term.run("task", "exec", id, "--", "sh", "-c", `echo again >> "$0"`, file)
@@ -36,7 +37,7 @@ func mainJob(term terminal, repository string) (task contracts.Task, file string
 		t.Errorf("publishing again went from %+v at %+v to %+v at %+v", first.PullRequest, first.Publication, second.PullRequest, second.Publication)
 	}
 	task = runJSON[contracts.Task](term, "task", "archive", id)
-	wantIn(t, "the archived task's diff", term.run("task", "diff", id), "\n+hello", "again\n")
+	check.Text(t, term.run("task", "diff", id), "\n+hello", "again\n")
 	return task, file
 }
 
@@ -76,7 +77,7 @@ func TestMainJob(t *testing.T) {
 			if len(pulls) != 1 || pulls[0].Head != task.Branch || pulls[0].Base != "trunk" || pulls[0].Title != "Describe the scripted change" {
 				t.Fatalf("GitHub has the pull requests %+v", pulls)
 			}
-			wantIn(t, "the pull request", pulls[0].Body, "written by the scripted model", "added     "+file, "(+2 −0)")
+			check.Text(t, pulls[0].Body, "written by the scripted model", "added     "+file, "(+2 −0)")
 
 			var outputs strings.Builder
 			for _, call := range dataOf[contracts.ToolFinished](t, w.events(string(task.Sessions[0].ID)), contracts.EventToolFinished) {
@@ -84,7 +85,7 @@ func TestMainJob(t *testing.T) {
 					t.Errorf("a call failed: %s", call.Output)
 				}
 			}
-			wantIn(t, "the tools' output", outputs.String(), "README.md\n", "README.md:1:# API", "1\t# API", "hello\n")
+			check.Text(t, outputs.String(), "README.md\n", "README.md:1:# API", "1\t# API", "hello\n")
 			for _, request := range w.model.Requests() {
 				if request.API != api || request.Error != "" {
 					t.Errorf("a request to %s got %d %s", request.API, request.Status, request.Error)

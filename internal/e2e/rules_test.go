@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/foundry-agents/foundry/internal/check"
 	"github.com/foundry-agents/foundry/internal/standin/fakemodel"
 )
 
@@ -50,7 +51,7 @@ func TestProgramHoldsNoStandInAndNoGitLibrary(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	wantIn(t, "the list of imports", string(imports), "/internal/server\n")
+	check.Text(t, string(imports), "/internal/server\n")
 	for _, unwanted := range []string{"/standin/", "/internal/demo", "net/http/cgi", "go-git/", "git2go"} {
 		if strings.Contains(string(imports), unwanted) {
 			t.Errorf("the programs import %s", unwanted)
@@ -71,7 +72,7 @@ func TestNoCredentialEntersTheSandbox(t *testing.T) {
 		env; cat /proc/[0-9]*/environ /proc/[0-9]*/cmdline; git config --list
 		GIT_TRACE_CURL=1 GIT_TRACE_REDACT=0 git ls-remote origin 2>&1
 		find /checkout /home /tmp "$FOUNDRY_RUNTIME_DIR" /etc/passwd -type f -exec cat {} +; true`)
-	wantIn(t, "what the sandbox sees", seen, "FOUNDRY_RUNTIME_DIR=", "Send header: GET", "refs/heads/trunk", "agent:x:1000")
+	check.Text(t, seen, "FOUNDRY_RUNTIME_DIR=", "Send header: GET", "refs/heads/trunk", "agent:x:1000")
 	ownerToken, err := os.ReadFile(filepath.Join(w.env["FOUNDRY_HOME"], "token"))
 	if err != nil {
 		t.Fatal(err)
@@ -87,5 +88,5 @@ func TestNoCredentialEntersTheSandbox(t *testing.T) {
 	if _, onTrunk := w.repository.ReadFile("trunk", "new.txt"); pushed.code == 0 || onTrunk {
 		t.Errorf("the sandbox pushed to trunk: %+v", pushed)
 	}
-	wantIn(t, "git's refusal", pushed.stderr, "foundry task publish")
+	check.Text(t, pushed.stderr, "foundry task publish")
 }

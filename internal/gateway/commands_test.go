@@ -10,6 +10,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
+
+	"github.com/foundry-agents/foundry/internal/check"
 )
 
 const (
@@ -54,7 +56,7 @@ func packets(lines ...string) string {
 func TestReadCommandListStopsBeforeThePack(t *testing.T) {
 	body := strings.NewReader(packets("shallow "+oldID+"\n", updateFix+"\x00 report-status atomic", zeroID+" "+newID+" refs/tags/é\n") + "PACK")
 	got, err := readCommandList(body)
-	must(t, err)
+	check.NoError(t, err)
 	want := commandList{
 		shallows:     []string{oldID},
 		commands:     []command{{oldID, newID, "refs/heads/fix"}, {zeroID, newID, "refs/tags/é"}},
@@ -88,7 +90,7 @@ func TestALongRejectionIsSplitAcrossTheSideband(t *testing.T) {
 		if errors.Is(err, errFlush) {
 			break
 		}
-		must(t, err)
+		check.NoError(t, err)
 		got.WriteString(strings.TrimPrefix(packet, "\x01"))
 	}
 	if got.String() != want || len(want) <= maxPacketBytes {
@@ -111,7 +113,7 @@ func FuzzReadCommandList(f *testing.F) {
 		}
 		forwarded := bytes.NewReader(list.encode())
 		again, err := readCommandList(forwarded)
-		must(t, err)
+		check.NoError(t, err)
 		if diff := cmp.Diff(list, again, listOptions); diff != "" || forwarded.Len() != 0 {
 			t.Fatalf("what is forwarded is not what was checked, and has %d more bytes: %s", forwarded.Len(), diff)
 		}

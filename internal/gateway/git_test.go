@@ -6,6 +6,8 @@ import (
 	"net/http"
 	"strings"
 	"testing"
+
+	"github.com/foundry-agents/foundry/internal/check"
 )
 
 func TestGitFetchesInEitherProtocolVersion(t *testing.T) {
@@ -17,13 +19,13 @@ func TestGitFetchesInEitherProtocolVersion(t *testing.T) {
 			for i := range 25 {
 				branch := fmt.Sprintf("branch-%d", i)
 				tip, err := repository.Commit(branch, map[string]string{"name": branch})
-				must(t, err)
+				check.NoError(t, err)
 				tips[branch] = tip
 			}
 			s.git("-c", "protocol.version="+version, "fetch", "--unshallow", site+"acme/api", "refs/heads/*:refs/fetched/*")
 			fetched := s.git("show-ref")
 			for branch, tip := range tips {
-				wantText(t, fetched, tip+" refs/fetched/"+branch)
+				check.Text(t, fetched, tip+" refs/fetched/"+branch)
 			}
 		})
 	}
@@ -32,12 +34,12 @@ func TestGitFetchesInEitherProtocolVersion(t *testing.T) {
 func TestAGrantedRepositoryIsReadOnly(t *testing.T) {
 	s, github, _ := newCheckout(t)
 	library, err := github.CreateRepository("acme/library", "main", map[string]string{"go.mod": ""})
-	must(t, err)
-	wantText(t, s.git("ls-remote", site+"acme/library.git"), library.Tip("main"))
+	check.NoError(t, err)
+	check.Text(t, s.git("ls-remote", site+"acme/library.git"), library.Tip("main"))
 
 	s.policy.record(Push{Branch: "fix", New: s.commit(1)})
 	before := len(github.Requests())
-	wantText(t, s.gitFails("push", site+"acme/library.git", "HEAD:refs/heads/fix"), "remote: This task can only read acme/library")
+	check.Text(t, s.gitFails("push", site+"acme/library.git", "HEAD:refs/heads/fix"), "remote: This task can only read acme/library")
 	if got := s.ask(http.MethodPost, "/git/acme/library.git/git-receive-pack", flushPacket); got.status != http.StatusForbidden {
 		t.Errorf("a push with no advertisement before it got %+v", got)
 	}
@@ -48,11 +50,11 @@ func TestAGrantedRepositoryIsReadOnly(t *testing.T) {
 
 func TestGitShowsThePolicysRefusalButNotItsFailure(t *testing.T) {
 	s := newSandbox(t, untouched(t))
-	wantText(t, s.gitFails("ls-remote", site+"globex/secrets.git"), "remote: This task may not read globex/secrets.")
+	check.Text(t, s.gitFails("ls-remote", site+"globex/secrets.git"), "remote: This task may not read globex/secrets.")
 
 	s.policy.fail(errors.New("connect to db.internal"), nil)
 	output := s.gitFails("ls-remote", site+"acme/api.git")
-	wantText(t, output, "remote: Foundry could not check this request")
+	check.Text(t, output, "remote: Foundry could not check this request")
 	if strings.Contains(output, "db.internal") {
 		t.Errorf("git shows an internal error:\n%s", output)
 	}
@@ -72,13 +74,13 @@ func TestGitShowsGitHubsRefusal(t *testing.T) {
 		{http.StatusServiceUnavailable, "fetch", []string{"remote: GitHub failed to serve acme/api (HTTP 503", "error: 502"}},
 	} {
 		github.Fail(test.status)
-		wantText(t, s.gitFails(test.command), test.want...)
+		check.Text(t, s.gitFails(test.command), test.want...)
 	}
 }
 
 func TestGitShowsThatGitHubIsUnreachable(t *testing.T) {
 	s := newSandbox(t, http.HandlerFunc(func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }))
-	wantText(t, s.gitFails("ls-remote", site+"acme/api"), "remote: Foundry cannot reach GitHub at 127.0.0.1", "EOF", "error: 502")
+	check.Text(t, s.gitFails("ls-remote", site+"acme/api"), "remote: Foundry cannot reach GitHub at 127.0.0.1", "EOF", "error: 502")
 }
 
 func TestOnlyGitsOwnRoutesPass(t *testing.T) {
@@ -109,5 +111,5 @@ func TestLFSIsRefusedInItsOwnForm(t *testing.T) {
 	if got.status != http.StatusNotImplemented || got.header.Get("Content-Type") != "application/vnd.git-lfs+json" {
 		t.Errorf("got %+v", got)
 	}
-	wantText(t, got.body, `{"message":"Foundry does not carry Git LFS`)
+	check.Text(t, got.body, `{"message":"Foundry does not carry Git LFS`)
 }

@@ -18,6 +18,7 @@ import (
 	"go.uber.org/goleak"
 
 	"github.com/foundry-agents/foundry/contracts"
+	"github.com/foundry-agents/foundry/internal/check"
 	"github.com/foundry-agents/foundry/internal/standin/fakegithub"
 )
 
@@ -94,9 +95,9 @@ func newCheckout(t *testing.T) (*sandbox, *fakegithub.Server, *fakegithub.Reposi
 	t.Helper()
 	github := fakegithub.New(t.TempDir(), testToken)
 	repository, err := github.CreateRepository("acme/api", "trunk", map[string]string{"README.md": "# Draft\n"})
-	must(t, err)
+	check.NoError(t, err)
 	_, err = repository.Commit("trunk", map[string]string{"README.md": "# API\n"})
-	must(t, err)
+	check.NoError(t, err)
 	s := newSandbox(t, github)
 	s.git("clone", "--depth=1", site+"acme/api.git", ".")
 	return s, github, repository
@@ -138,7 +139,7 @@ func (s *sandbox) commit(size int) string {
 	s.t.Helper()
 	content := make([]byte, size)
 	_, _ = rand.NewChaCha8([32]byte{}).Read(content)
-	must(s.t, os.WriteFile(filepath.Join(s.dir, "work"), content, 0o600))
+	check.NoError(s.t, os.WriteFile(filepath.Join(s.dir, "work"), content, 0o600))
 	s.git("add", "work")
 	s.git("commit", "--allow-empty", "--message=Work")
 	return s.git("rev-parse", "HEAD")
@@ -154,36 +155,20 @@ type answer struct {
 func (s *sandbox) ask(method, path, body string, headers ...string) answer {
 	s.t.Helper()
 	request, err := http.NewRequestWithContext(s.t.Context(), method, s.gateway.URL+path, strings.NewReader(body))
-	must(s.t, err)
+	check.NoError(s.t, err)
 	for _, header := range headers {
 		name, value, _ := strings.Cut(header, ": ")
 		request.Header.Add(name, value)
 	}
 	response, err := s.gateway.Client().Transport.RoundTrip(request)
-	must(s.t, err)
+	check.NoError(s.t, err)
 	defer response.Body.Close()
 	text, err := io.ReadAll(response.Body)
-	must(s.t, err)
+	check.NoError(s.t, err)
 	return answer{status: response.StatusCode, header: response.Header, trailer: response.Trailer, body: string(text)}
 }
 
 // untouched is a GitHub that no request may reach.
 func untouched(t *testing.T) http.HandlerFunc {
 	return func(_ http.ResponseWriter, r *http.Request) { t.Errorf("GitHub was sent %s %s", r.Method, r.URL) }
-}
-
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
-func wantText(t *testing.T, text string, phrases ...string) {
-	t.Helper()
-	for _, phrase := range phrases {
-		if !strings.Contains(text, phrase) {
-			t.Errorf("%q is not in:\n%s", phrase, text)
-		}
-	}
 }

@@ -12,6 +12,8 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+
+	"github.com/foundry-agents/foundry/internal/check"
 )
 
 const (
@@ -80,7 +82,7 @@ func TestAnAnswerThatIsNotGitsDataIsWithheld(t *testing.T) {
 				_, _ = io.WriteString(w, test.body)
 			})).ask(http.MethodGet, advertisementPath, "")
 
-			wantText(t, got.body, test.wantText)
+			check.Text(t, got.body, test.wantText)
 			leaks := strings.Contains(got.body, "ghp_") || got.header.Get("Location")+got.header.Get("WWW-Authenticate") != ""
 			if got.status != test.wantStatus || leaks {
 				t.Errorf("got %+v, want %d and nothing of GitHub's", got, test.wantStatus)
@@ -101,9 +103,9 @@ func TestAnAnswerStreamsUntilTheSandboxLeaves(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, s.gateway.URL+advertisementPath, nil)
-	must(t, err)
+	check.NoError(t, err)
 	response, err := s.gateway.Client().Do(request)
-	must(t, err)
+	check.NoError(t, err)
 	defer response.Body.Close()
 	if line, err := bufio.NewReader(response.Body).ReadString('\n'); line != "first\n" {
 		t.Errorf("got %q, %v while GitHub was still answering", line, err)

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/foundry-agents/foundry/internal/check"
 	"github.com/foundry-agents/foundry/internal/standin/fakegithub"
 )
 
@@ -46,7 +47,7 @@ func TestGitShowsHowToPublish(t *testing.T) {
 	s, github, _ := newCheckout(t)
 	for _, size := range []int{1, largeBytes} {
 		s.commit(size)
-		wantText(t, s.gitFails("push", "origin", "HEAD:refs/heads/fix"), "[remote rejected] HEAD -> fix ("+reasonNotPublishing+")")
+		check.Text(t, s.gitFails("push", "origin", "HEAD:refs/heads/fix"), "[remote rejected] HEAD -> fix ("+reasonNotPublishing+")")
 	}
 	wantNoPush(t, github)
 }
@@ -54,7 +55,7 @@ func TestGitShowsHowToPublish(t *testing.T) {
 func TestNoOtherPushPassesWhilePublishing(t *testing.T) {
 	s, github, repository := newCheckout(t)
 	old, err := repository.Commit("fix", map[string]string{"theirs": ""})
-	must(t, err)
+	check.NoError(t, err)
 	s.git("fetch", "origin", "fix")
 	s.git("reset", "--hard", old)
 	recorded := s.commit(1)
@@ -76,8 +77,8 @@ func TestNoOtherPushPassesWhilePublishing(t *testing.T) {
 	}
 
 	_, err = repository.Commit("fix", map[string]string{"theirs": "more"})
-	must(t, err)
-	wantText(t, s.gitFails("push", "--force", "origin", recorded+":refs/heads/fix"), reasonBranchMoved)
+	check.NoError(t, err)
+	check.Text(t, s.gitFails("push", "--force", "origin", recorded+":refs/heads/fix"), reasonBranchMoved)
 	wantNoPush(t, github)
 }
 
@@ -85,7 +86,7 @@ func TestAPushFailsClosed(t *testing.T) {
 	s, github, _ := newCheckout(t)
 	s.policy.record(Push{Branch: "fix", New: s.commit(1)})
 	s.policy.fail(nil, errors.New("connect to db.internal"))
-	wantText(t, s.gitFails("push", "origin", "HEAD:refs/heads/fix"), "[remote rejected] HEAD -> fix (Foundry could not check")
+	check.Text(t, s.gitFails("push", "origin", "HEAD:refs/heads/fix"), "[remote rejected] HEAD -> fix (Foundry could not check")
 	wantNoPush(t, github)
 }
 
@@ -93,10 +94,10 @@ func TestGitShowsARulesetsRejection(t *testing.T) {
 	s, _, repository := newCheckout(t)
 	s.policy.record(Push{Branch: "fix", New: s.commit(1)})
 	repository.RejectPushes("Commits must have verified signatures.")
-	wantText(t, s.gitFails("push", "origin", "HEAD:refs/heads/fix"), "GH013", "Commits must have verified signatures.")
+	check.Text(t, s.gitFails("push", "origin", "HEAD:refs/heads/fix"), "GH013", "Commits must have verified signatures.")
 
 	repository.RejectPushes("")
-	wantText(t, s.git("push", "origin", "HEAD:refs/heads/fix"), "[new branch]")
+	check.Text(t, s.git("push", "origin", "HEAD:refs/heads/fix"), "[new branch]")
 }
 
 func TestGitHubGetsTheCheckedCommandsAndThePack(t *testing.T) {
@@ -150,7 +151,7 @@ func TestHandWrittenPushesStopAtTheGateway(t *testing.T) {
 func TestADeletionIsRefusedEvenIfRecorded(t *testing.T) {
 	s := newSandbox(t, untouched(t))
 	s.policy.record(Push{Branch: "fix", Old: oldID, New: zeroID})
-	wantText(t, s.ask(http.MethodPost, pushPath, packets(oldID+" "+zeroID+" refs/heads/fix")).body, reasonNotPublishing)
+	check.Text(t, s.ask(http.MethodPost, pushPath, packets(oldID+" "+zeroID+" refs/heads/fix")).body, reasonNotPublishing)
 }
 
 func gzipped(t *testing.T, text string) string {
@@ -158,6 +159,6 @@ func gzipped(t *testing.T, text string) string {
 	var buffer bytes.Buffer
 	writer := gzip.NewWriter(&buffer)
 	_, err := io.WriteString(writer, text)
-	must(t, errors.Join(err, writer.Close()))
+	check.NoError(t, errors.Join(err, writer.Close()))
 	return buffer.String()
 }

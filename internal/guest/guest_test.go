@@ -18,6 +18,7 @@ import (
 	"github.com/hashicorp/yamux"
 	"go.uber.org/goleak"
 
+	"github.com/foundry-agents/foundry/internal/check"
 	"github.com/foundry-agents/foundry/internal/guestapi"
 )
 
@@ -31,7 +32,7 @@ func startGuest(t *testing.T) string {
 	t.Helper()
 	listen := func() net.Listener {
 		listener, err := net.Listen("tcp", "127.0.0.1:0")
-		must(t, err)
+		check.NoError(t, err)
 		t.Cleanup(func() { _ = listener.Close() })
 		return listener
 	}
@@ -50,13 +51,13 @@ type link struct {
 func connect(t *testing.T, address string, epoch int64) link {
 	t.Helper()
 	conn, err := net.Dial("tcp", address)
-	must(t, err)
-	must(t, guestapi.WriteGreeting(conn, guestapi.Hello{Version: guestapi.Version, Epoch: epoch}))
+	check.NoError(t, err)
+	check.NoError(t, guestapi.WriteGreeting(conn, guestapi.Hello{Version: guestapi.Version, Epoch: epoch}))
 	l := link{t: t}
 	l.welcome, err = guestapi.ReadGreeting[guestapi.Welcome](conn)
-	must(t, err)
+	check.NoError(t, err)
 	l.Session, err = yamux.Client(conn, guestapi.Multiplexing())
-	must(t, err)
+	check.NoError(t, err)
 	t.Cleanup(func() { _ = l.Close() })
 	return l
 }
@@ -64,7 +65,7 @@ func connect(t *testing.T, address string, epoch int64) link {
 func (l link) post(route string, call guestapi.Call) *http.Response {
 	l.t.Helper()
 	body, err := json.Marshal(call)
-	must(l.t, err)
+	check.NoError(l.t, err)
 	client := http.Client{Transport: &http.Transport{
 		DisableKeepAlives: true,
 		DialContext: func(context.Context, string, string) (net.Conn, error) {
@@ -73,7 +74,7 @@ func (l link) post(route string, call guestapi.Call) *http.Response {
 		},
 	}}
 	response, err := client.Post("http://guest"+route, "application/json", bytes.NewReader(body))
-	must(l.t, err)
+	check.NoError(l.t, err)
 	return response
 }
 
@@ -84,7 +85,7 @@ func (l link) call(route string, call guestapi.Call) (output string) {
 	defer response.Body.Close()
 	for frames := bufio.NewReader(response.Body); ; {
 		frame, err := guestapi.ReadFrame(frames)
-		must(l.t, err)
+		check.NoError(l.t, err)
 		if output += string(frame.Data); frame.Exit != nil {
 			return output
 		}
@@ -99,13 +100,6 @@ func (l link) hangUp(call guestapi.Call) {
 
 func callOf(id string, args ...string) guestapi.Call {
 	return guestapi.Call{ID: id, Spec: guestapi.Spec{Args: args, Stdin: []byte("input"), Timeout: time.Hour, Keep: 1 << 20}}
-}
-
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
 }
 
 func TestAnOlderEpochIsRefusedAndANewerOneTakesOver(t *testing.T) {
@@ -133,17 +127,17 @@ func TestAnOlderEpochIsRefusedAndANewerOneTakesOver(t *testing.T) {
 func TestTheGatewayCarriesAHalfClosedConnection(t *testing.T) {
 	l := connect(t, startGuest(t), 1)
 	program, err := net.Dial("tcp", l.welcome.Gateway)
-	must(t, err)
+	check.NoError(t, err)
 	defer program.Close()
 	fmt.Fprint(program, "question")
-	must(t, program.(*net.TCPConn).CloseWrite())
+	check.NoError(t, program.(*net.TCPConn).CloseWrite())
 
 	stream, err := l.Accept()
-	must(t, err)
+	check.NoError(t, err)
 	question, err := io.ReadAll(stream)
-	must(t, err)
+	check.NoError(t, err)
 	fmt.Fprint(stream, strings.ToUpper(string(question)))
-	must(t, stream.Close())
+	check.NoError(t, stream.Close())
 
 	if answer, err := io.ReadAll(program); err != nil || string(answer) != "QUESTION" {
 		t.Errorf("the program reads %q (%v)", answer, err)
@@ -156,7 +150,7 @@ func TestCommandsAndLinksLeaveNoGoroutineOrFileBehind(t *testing.T) {
 	others := goleak.IgnoreCurrent()
 	openFiles := func() int {
 		files, err := os.ReadDir("/proc/self/fd")
-		must(t, err)
+		check.NoError(t, err)
 		return len(files)
 	}
 	work := func(t *testing.T) {
@@ -168,17 +162,17 @@ func TestCommandsAndLinksLeaveNoGoroutineOrFileBehind(t *testing.T) {
 			l.call(guestapi.RouteRun, callOf(id+"empty"))
 			l.hangUp(callOf(id+"floods", "yes"))
 			l.call(guestapi.RouteCancel, callOf(id+"floods"))
-			must(t, l.post(guestapi.RouteRelease, callOf(id+"floods")).Body.Close())
+			check.NoError(t, l.post(guestapi.RouteRelease, callOf(id+"floods")).Body.Close())
 		}
 	}
 	// The runtime opens a few files of its own at first use.
 	t.Run("first", work)
-	must(t, goleak.Find(others))
+	check.NoError(t, goleak.Find(others))
 	before := openFiles()
 
 	t.Run("again", work)
 
-	must(t, goleak.Find(others))
+	check.NoError(t, goleak.Find(others))
 	if after := openFiles(); after != before {
 		t.Errorf("%d files are open, want %d as before", after, before)
 	}

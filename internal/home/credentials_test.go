@@ -5,14 +5,16 @@ import (
 	"os"
 	"sync"
 	"testing"
+
+	"github.com/foundry-agents/foundry/internal/check"
 )
 
 func TestSecretKeyIsMadeOnce(t *testing.T) {
 	dir := Dir(t.TempDir())
 	first, err := dir.SecretKey()
-	must(t, err)
+	check.NoError(t, err)
 	second, err := dir.SecretKey()
-	must(t, err)
+	check.NoError(t, err)
 	if first != second {
 		t.Error("the key changed")
 	}
@@ -21,13 +23,13 @@ func TestSecretKeyIsMadeOnce(t *testing.T) {
 
 func TestDamagedCredentialsAreNotReplaced(t *testing.T) {
 	dir := Dir(t.TempDir())
-	must(t, os.WriteFile(dir.Path("secret.key"), nil, 0o600))
-	must(t, os.WriteFile(dir.Path("token"), nil, 0o600))
+	check.NoError(t, os.WriteFile(dir.Path("secret.key"), nil, 0o600))
+	check.NoError(t, os.WriteFile(dir.Path("token"), nil, 0o600))
 
 	_, err := dir.SecretKey()
-	wantError(t, err, "secret.key is damaged")
+	check.Error(t, err, "secret.key is damaged")
 	_, err = dir.OwnerToken(rand.Text)
-	wantError(t, err, "token is empty")
+	check.Error(t, err, "token is empty")
 }
 
 func TestRacingCallersAgreeOnTheOwnerToken(t *testing.T) {

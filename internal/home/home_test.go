@@ -4,28 +4,15 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
 	"testing"
+
+	"github.com/foundry-agents/foundry/internal/check"
 )
-
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
-func wantError(t *testing.T, err error, text string) {
-	t.Helper()
-	if err == nil || !strings.Contains(err.Error(), text) {
-		t.Fatalf("got %v, want an error with %q", err, text)
-	}
-}
 
 func wantMode(t *testing.T, path string, want fs.FileMode) {
 	t.Helper()
 	info, err := os.Stat(path)
-	must(t, err)
+	check.NoError(t, err)
 	if got := info.Mode().Perm(); got != want {
 		t.Errorf("%s has mode %#o, want %#o", path, got, want)
 	}
@@ -33,7 +20,7 @@ func wantMode(t *testing.T, path string, want fs.FileMode) {
 
 func TestLocate(t *testing.T) {
 	current, err := os.Getwd()
-	must(t, err)
+	check.NoError(t, err)
 	type env = map[string]string
 	for name, test := range map[string]struct {
 		flag string
@@ -56,5 +43,5 @@ func TestLocate(t *testing.T) {
 	}
 
 	_, err = locate("", func(string) string { return "" }, false)
-	wantError(t, err, "set FOUNDRY_HOME")
+	check.Error(t, err, "set FOUNDRY_HOME")
 }

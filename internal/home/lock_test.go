@@ -6,12 +6,14 @@ import (
 	"os"
 	"sync"
 	"testing"
+
+	"github.com/foundry-agents/foundry/internal/check"
 )
 
 func TestLockCreatesTheFolderAndAdmitsOneServer(t *testing.T) {
 	dir := Dir(Dir(t.TempDir()).Path("a", "b"))
 	release, err := dir.Lock()
-	must(t, err)
+	check.NoError(t, err)
 	mode := fs.FileMode(0o700)
 	if os.Geteuid() == 0 {
 		mode = 0o711
@@ -19,21 +21,21 @@ func TestLockCreatesTheFolderAndAdmitsOneServer(t *testing.T) {
 	wantMode(t, dir.Path(), mode)
 
 	_, err = dir.Lock()
-	wantError(t, err, "already running on "+dir.Path())
+	check.Error(t, err, "already running on "+dir.Path())
 
-	must(t, release())
+	check.NoError(t, release())
 	release, err = dir.Lock()
-	must(t, err)
-	must(t, release())
+	check.NoError(t, err)
+	check.NoError(t, release())
 }
 
 func TestLockDoesNotOpenAFolderWithFilesToOthers(t *testing.T) {
 	dir := Dir(t.TempDir())
-	must(t, os.Chmod(dir.Path(), 0o700))
-	must(t, os.WriteFile(dir.Path("private"), nil, 0o644))
+	check.NoError(t, os.Chmod(dir.Path(), 0o700))
+	check.NoError(t, os.WriteFile(dir.Path("private"), nil, 0o644))
 	release, err := dir.Lock()
-	must(t, err)
-	must(t, release())
+	check.NoError(t, err)
+	check.NoError(t, release())
 	wantMode(t, dir.Path(), 0o700)
 }
 
@@ -42,32 +44,32 @@ func TestServerIsFoundOnlyWhileItRuns(t *testing.T) {
 	wantNone := func() {
 		t.Helper()
 		_, _, err := dir.Server()
-		wantError(t, err, "no server is running on "+dir.Path()+"; start one with `foundry serve`, or set FOUNDRY_URL and FOUNDRY_TOKEN")
+		check.Error(t, err, "no server is running on "+dir.Path()+"; start one with `foundry serve`, or set FOUNDRY_URL and FOUNDRY_TOKEN")
 	}
 	wantNone()
 
 	release, err := dir.Lock()
-	must(t, err)
+	check.NoError(t, err)
 	_, err = dir.OwnerToken(func() string { return "owner" })
-	must(t, err)
+	check.NoError(t, err)
 	wantNone()
 
-	must(t, dir.Announce("http://127.0.0.1:1"))
+	check.NoError(t, dir.Announce("http://127.0.0.1:1"))
 	if url, token, err := dir.Server(); url != "http://127.0.0.1:1" || token != "owner" || err != nil {
 		t.Errorf("Server = %q, %q, %v", url, token, err)
 	}
 
 	// A killed server loses its lock and leaves its files.
-	must(t, release())
+	check.NoError(t, release())
 	wantNone()
 	release, err = dir.Lock()
-	must(t, err)
+	check.NoError(t, err)
 	wantNone()
 
-	must(t, dir.Announce("http://127.0.0.1:2"))
-	must(t, dir.Withdraw())
+	check.NoError(t, dir.Announce("http://127.0.0.1:2"))
+	check.NoError(t, dir.Withdraw())
 	wantNone()
-	must(t, release())
+	check.NoError(t, release())
 }
 
 func TestLookingForTheServerNeverFailsAStart(t *testing.T) {
@@ -83,7 +85,7 @@ func TestLookingForTheServerNeverFailsAStart(t *testing.T) {
 	})
 	for range 500 {
 		release, err := dir.Lock()
-		must(t, err)
-		must(t, release())
+		check.NoError(t, err)
+		check.NoError(t, release())
 	}
 }

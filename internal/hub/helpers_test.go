@@ -20,6 +20,7 @@ import (
 
 	"github.com/foundry-agents/foundry/contracts"
 	"github.com/foundry-agents/foundry/integrations/postgres/pgtest"
+	"github.com/foundry-agents/foundry/internal/check"
 	"github.com/foundry-agents/foundry/internal/eventlog"
 	"github.com/foundry-agents/foundry/internal/hub"
 )
@@ -31,10 +32,9 @@ const patience = 20 * time.Second
 
 // tester is what [testing.T] and rapid's T have in common.
 type tester interface {
-	Helper()
+	check.T
 	Context() context.Context
 	Cleanup(func())
-	Fatalf(format string, args ...any)
 }
 
 // The viewer refuses one topic, and fails on another.
@@ -125,7 +125,7 @@ func (s *server) emit(ctx context.Context, topic contracts.Topic, count, size in
 
 func (s *server) publish(t tester, topic contracts.Topic, count int) {
 	t.Helper()
-	must(t, s.emit(t.Context(), topic, count, 0))
+	check.NoError(t, s.emit(t.Context(), topic, count, 0))
 }
 
 type client struct {
@@ -142,7 +142,7 @@ func (s *server) connect(t tester) *client {
 func dial(t tester, url string) *client {
 	t.Helper()
 	socket, _, err := websocket.Dial(t.Context(), url, nil) //nolint:bodyclose // Dial closes it.
-	must(t, err)
+	check.NoError(t, err)
 	socket.SetReadLimit(-1)
 	t.Cleanup(func() { socket.CloseNow() })
 	return &client{t: t, socket: socket}
@@ -150,7 +150,7 @@ func dial(t tester, url string) *client {
 
 func (c *client) send(format string, args ...any) {
 	c.t.Helper()
-	must(c.t, c.socket.Write(c.t.Context(), websocket.MessageText, fmt.Appendf(nil, format, args...)))
+	check.NoError(c.t, c.socket.Write(c.t.Context(), websocket.MessageText, fmt.Appendf(nil, format, args...)))
 }
 
 // subscribe returns the seq of the snapshot, which must be what comes next.
@@ -188,7 +188,7 @@ func (c *client) next() contracts.Event {
 	c.t.Helper()
 	if len(c.unread) == 0 {
 		frame, err := c.readFrame()
-		must(c.t, err)
+		check.NoError(c.t, err)
 		var events []contracts.Event
 		if err := json.Unmarshal(frame, &events); err != nil || len(events) == 0 {
 			c.t.Fatalf("the frame %.100q is not an array of events: %v", frame, err)
@@ -252,12 +252,5 @@ func finish(t *testing.T, what string, f func()) {
 	case <-done:
 	case <-time.After(patience):
 		t.Fatalf("gave up waiting for %s", what)
-	}
-}
-
-func must(t tester, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatalf("%v", err)
 	}
 }

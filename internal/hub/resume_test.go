@@ -7,6 +7,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/foundry-agents/foundry/contracts"
+	"github.com/foundry-agents/foundry/internal/check"
 )
 
 func TestAfterSendsTheGapFromMemory(t *testing.T) {
@@ -42,7 +43,7 @@ func TestMemoryHoldsOnlyATopicsTail(t *testing.T) {
 	t.Parallel()
 	s := newServer(t)
 	s.connect(t).subscribe(task)
-	must(t, s.emit(t.Context(), task, 4, 100<<10))
+	check.NoError(t, s.emit(t.Context(), task, 4, 100<<10))
 	c := s.connect(t)
 
 	c.resume(task, 0)
@@ -136,7 +137,7 @@ func (s *story) commit(t *rapid.T, heard bool) {
 		size = 90 << 10
 	}
 	events, err := s.store(t.Context(), s.topic, count, size)
-	must(t, err)
+	check.NoError(t, err)
 	if s.stored += int64(count); heard {
 		s.published = s.stored
 		s.Publish(s.topic, s.stored, events)

@@ -12,6 +12,7 @@ import (
 	"nhooyr.io/websocket"
 
 	"github.com/foundry-agents/foundry/contracts"
+	"github.com/foundry-agents/foundry/internal/check"
 )
 
 // valve stands for a peer that has stopped reading, and whose buffers are full:
@@ -82,7 +83,7 @@ func TestAStalledReaderDelaysNobodyAndMissesNothing(t *testing.T) {
 	const last = 20
 	for seq := int64(2); seq <= last; seq++ {
 		events, err := s.store(t.Context(), task, 1, 64<<10)
-		must(t, err)
+		check.NoError(t, err)
 		finish(t, "Publish", func() { s.Publish(task, seq, events) })
 		lively.wantEvents(task, seq, seq)
 	}

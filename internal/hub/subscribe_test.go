@@ -7,6 +7,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/foundry-agents/foundry/contracts"
+	"github.com/foundry-agents/foundry/internal/check"
 )
 
 const (
@@ -50,7 +51,7 @@ func TestAnEventThatIsInTheSnapshotIsNotSentAgain(t *testing.T) {
 	t.Parallel()
 	s := newServer(t)
 	late, err := s.store(t.Context(), task, 2, 0)
-	must(t, err)
+	check.NoError(t, err)
 	c := s.connect(t)
 	c.subscribe(task)
 
@@ -84,7 +85,7 @@ func TestSubscribersThatJoinAStreamSeeNoGapAndNoOverlap(t *testing.T) {
 		snapshots[c] = c.subscribe(task)
 	}
 	close(bursts)
-	must(t, publishing.Wait())
+	check.NoError(t, publishing.Wait())
 
 	for c, seq := range snapshots {
 		c.wantEvents(task, seq+1, joiners*burst)
@@ -99,12 +100,12 @@ func TestEventsThatWereNeverPublishedComeFromTheLog(t *testing.T) {
 	c.subscribe(task)
 
 	_, err := s.store(t.Context(), task, 2, 0)
-	must(t, err)
+	check.NoError(t, err)
 	s.Publish(task, 2, nil)
 	c.wantEvents(task, 1, 2)
 
 	_, err = s.store(t.Context(), task, 2, 0)
-	must(t, err)
+	check.NoError(t, err)
 	s.publish(t, task, 1)
 	c.wantEvents(task, 3, 5)
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"testing"
 
+	"github.com/foundry-agents/foundry/internal/check"
 	"github.com/foundry-agents/foundry/internal/sandbox"
 )
 
@@ -11,7 +12,7 @@ import (
 func (c *checkout) restore() string {
 	c.t.Helper()
 	var bundle bytes.Buffer
-	must(c.t, c.WriteBundle(c.t.Context(), c.base, c.snapshot(), &bundle))
+	check.NoError(c.t, c.WriteBundle(c.t.Context(), c.base, c.snapshot(), &bundle))
 	return c.feed(bundle.Bytes(), `
 		cat >/tmp/bundle
 		git clone -q `+remoteURL+` /tmp/copy 2>/dev/null
@@ -29,9 +30,9 @@ func TestABundleRestoresCommitsBranchesTheStashAndLooseFiles(t *testing.T) {
 		echo 2 >committed; git stash -q`)
 	c.Run(everyKindOfChange)
 
-	wantEqual(t, "the restored tree", c.restore(), c.snapshot().Tree)
+	check.Equal(t, "the restored tree", c.restore(), c.snapshot().Tree)
 
-	wantEqual(t, "the restored commits",
+	check.Equal(t, "the restored commits",
 		c.git("-C /tmp/copy rev-parse work^ saved/heads/foundry/fix saved/heads/side saved/stash"), c.git("rev-parse HEAD HEAD side stash"))
 }
 
@@ -39,14 +40,14 @@ func TestABundleOfNoChangesIsStillABundle(t *testing.T) {
 	t.Parallel()
 	c := cloned(t)
 
-	wantEqual(t, "the restored tree", c.restore(), c.git("rev-parse HEAD^{tree}"))
+	check.Equal(t, "the restored tree", c.restore(), c.git("rev-parse HEAD^{tree}"))
 }
 
 func TestABundleNeedsNoBaseCommit(t *testing.T) {
 	t.Parallel()
 	c := newCheckout(t, nil)
-	must(t, c.clone(""))
+	check.NoError(t, c.clone(""))
 	c.Run("echo hello >first")
 
-	wantEqual(t, "the restored tree", c.restore(), c.snapshot().Tree)
+	check.Equal(t, "the restored tree", c.restore(), c.snapshot().Tree)
 }

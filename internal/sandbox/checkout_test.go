@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/foundry-agents/foundry/contracts"
+	"github.com/foundry-agents/foundry/internal/check"
 	"github.com/foundry-agents/foundry/internal/gateway"
 	"github.com/foundry-agents/foundry/internal/sandbox"
 	"github.com/foundry-agents/foundry/internal/sandbox/sandboxtest"
@@ -59,7 +60,7 @@ func newCheckout(t *testing.T, files map[string]string) *checkout {
 	c := &checkout{t: t, github: fakegithub.New(t.TempDir(), token), branch: "foundry/fix"}
 	var err error
 	c.remote, err = c.github.CreateRepository("acme/api", "trunk", files)
-	must(t, err)
+	check.NoError(t, err)
 	server := httptest.NewServer(c.github)
 	t.Cleanup(server.Close)
 	c.policy = &policy{url: server.URL}
@@ -74,7 +75,7 @@ func newCheckout(t *testing.T, files map[string]string) *checkout {
 func cloned(t *testing.T) *checkout {
 	t.Helper()
 	c := newCheckout(t, map[string]string{"README.md": "# API\n"})
-	must(t, c.clone("trunk"))
+	check.NoError(t, c.clone("trunk"))
 	return c
 }
 
@@ -96,14 +97,14 @@ func (c *checkout) clone(base string) (err error) {
 func (c *checkout) snapshot() sandbox.Snapshot {
 	c.t.Helper()
 	snapshot, err := c.Snapshot(c.t.Context(), c.base)
-	must(c.t, err)
+	check.NoError(c.t, err)
 	return snapshot
 }
 
 func (c *checkout) changes() []contracts.ChangedFile {
 	c.t.Helper()
 	files, err := c.ChangedFiles(c.t.Context(), c.snapshot())
-	must(c.t, err)
+	check.NoError(c.t, err)
 	return files
 }
 
@@ -130,7 +131,7 @@ func (c *checkout) publish() error {
 func (c *checkout) teammatePushes(branch, path, content string) string {
 	c.t.Helper()
 	commit, err := c.remote.Commit(branch, map[string]string{path: content})
-	must(c.t, err)
+	check.NoError(c.t, err)
 	return commit
 }
 
@@ -147,5 +148,5 @@ func (c *checkout) installHook(name, script string) {
 func (c *checkout) wantPublished(path, want string) {
 	c.t.Helper()
 	got, _ := c.remote.ReadFile("refs/heads/"+c.branch, path)
-	wantEqual(c.t, path+" on GitHub", got, want)
+	check.Equal(c.t, path+" on GitHub", got, want)
 }

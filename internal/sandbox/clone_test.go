@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/foundry-agents/foundry/contracts"
+	"github.com/foundry-agents/foundry/internal/check"
 	"github.com/foundry-agents/foundry/internal/sandbox"
 )
 
@@ -16,13 +17,13 @@ func TestACloneStartsFromTheTasksOwnBase(t *testing.T) {
 	release := c.teammatePushes("release/2", "VERSION", "2\n")
 	c.teammatePushes("trunk", "VERSION", "3\n")
 
-	must(t, c.clone("release/2"))
+	check.NoError(t, c.clone("release/2"))
 
-	wantEqual(t, "base", c.base.Commit, release)
-	wantEqual(t, "file", c.Run("cat VERSION"), "2\n")
-	wantEqual(t, "status", c.git("status --short --branch"), "## foundry/fix")
-	wantEqual(t, "changes", c.changes(), []contracts.ChangedFile{})
-	wantEqual(t, "another branch, fetched by the agent", c.Run("git fetch -q; git show origin/trunk:VERSION"), "3\n")
+	check.Equal(t, "base", c.base.Commit, release)
+	check.Equal(t, "file", c.Run("cat VERSION"), "2\n")
+	check.Equal(t, "status", c.git("status --short --branch"), "## foundry/fix")
+	check.Equal(t, "changes", c.changes(), []contracts.ChangedFile{})
+	check.Equal(t, "another branch, fetched by the agent", c.Run("git fetch -q; git show origin/trunk:VERSION"), "3\n")
 	if seen := c.Run("env; cat .git/config"); strings.Contains(seen, token) {
 		t.Errorf("the token is in the sandbox:\n%s", seen)
 	}
@@ -32,19 +33,19 @@ func TestARepositoryWithNoCommitsStillHasADiff(t *testing.T) {
 	t.Parallel()
 	c := newCheckout(t, nil)
 
-	must(t, c.clone(""))
+	check.NoError(t, c.clone(""))
 
-	wantEqual(t, "base", c.base.Commit, "")
-	wantEqual(t, "changes at first", c.changes(), []contracts.ChangedFile{})
+	check.Equal(t, "base", c.base.Commit, "")
+	check.Equal(t, "changes at first", c.changes(), []contracts.ChangedFile{})
 	c.Run("echo hello >first")
-	wantEqual(t, "changes", c.changes(), []contracts.ChangedFile{{Path: "first", Status: contracts.FileAdded, Additions: 1}})
+	check.Equal(t, "changes", c.changes(), []contracts.ChangedFile{{Path: "first", Status: contracts.FileAdded, Additions: 1}})
 }
 
 func TestAMissingBaseIsNotTakenForAnEmptyRepository(t *testing.T) {
 	t.Parallel()
 	c := newCheckout(t, map[string]string{"README.md": "# API\n"})
 
-	wantIs(t, c.clone(""), sandbox.ErrNoBase)
+	check.Is(t, c.clone(""), sandbox.ErrNoBase)
 }
 
 func TestBranchNamesStayText(t *testing.T) {
@@ -56,10 +57,10 @@ func TestBranchNamesStayText(t *testing.T) {
 			c.teammatePushes(name, "base", "base\n")
 			c.branch = name + "-2"
 
-			must(t, c.clone(name))
+			check.NoError(t, c.clone(name))
 			c.Run("echo work >work")
-			wantEqual(t, "changed files", len(c.changes()), 1)
-			must(t, c.publish())
+			check.Equal(t, "changed files", len(c.changes()), 1)
+			check.NoError(t, c.publish())
 
 			c.wantPublished("base", "base\n")
 			c.wantPublished("work", "work\n")
@@ -72,28 +73,28 @@ func TestARefusedCloneSaysWhyAndCanBeTriedAgain(t *testing.T) {
 	c := newCheckout(t, map[string]string{"README.md": "# API\n"})
 
 	c.github.Fail(http.StatusNotFound)
-	wantError(t, c.clone("trunk"), "git fetch failed", "acme/api")
-	wantEqual(t, "requests to GitHub", len(c.github.Requests()), 1)
+	check.Error(t, c.clone("trunk"), "git fetch failed", "acme/api")
+	check.Equal(t, "requests to GitHub", len(c.github.Requests()), 1)
 
 	c.github.Fail(0)
-	must(t, c.clone("trunk"))
-	wantEqual(t, "file", c.Run("cat README.md"), "# API\n")
+	check.NoError(t, c.clone("trunk"))
+	check.Equal(t, "file", c.Run("cat README.md"), "# API\n")
 }
 
 func TestARepeatedCloneRepeatsNothing(t *testing.T) {
 	t.Parallel()
 	c := newCheckout(t, map[string]string{"README.md": "# API\n"})
 	first, err := c.Clone(t.Context(), "clone", c.cloneOf("trunk"))
-	must(t, err)
+	check.NoError(t, err)
 	c.Run("echo work >README.md")
 	c.teammatePushes("trunk", "later", "later\n")
 	c.RestartServer()
 
 	again, err := c.Clone(t.Context(), "clone", c.cloneOf("trunk"))
 
-	must(t, err)
-	wantEqual(t, "base", again, first)
-	wantEqual(t, "file", c.Run("cat README.md"), "work\n")
+	check.NoError(t, err)
+	check.Equal(t, "base", again, first)
+	check.Equal(t, "file", c.Run("cat README.md"), "work\n")
 }
 
 func TestSetupIsResumedAndNotRunAgain(t *testing.T) {
@@ -107,9 +108,9 @@ func TestSetupIsResumedAndNotRunAgain(t *testing.T) {
 	s.RestartServer()
 	finish.Send()
 
-	must(t, s.Setup(t.Context(), "setup", script))
+	check.NoError(t, s.Setup(t.Context(), "setup", script))
 
-	wantEqual(t, "runs", s.Run("cat log"), "ran\n")
+	check.Equal(t, "runs", s.Run("cat log"), "ran\n")
 }
 
 func TestAFailedSetupShowsTheEndOfItsOutput(t *testing.T) {
@@ -117,7 +118,7 @@ func TestAFailedSetupShowsTheEndOfItsOutput(t *testing.T) {
 
 	err := newSandbox(t).Setup(t.Context(), "setup", "seq 100000; echo no compiler >&2; exit 2")
 
-	wantError(t, err, "the setup script failed with exit code 2:\n…", "100000\nno compiler")
+	check.Error(t, err, "the setup script failed with exit code 2:\n…", "100000\nno compiler")
 	if size := len(err.Error()); size > 5<<10 {
 		t.Errorf("the error has %d bytes, want an excerpt", size)
 	}

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/foundry-agents/foundry/contracts"
+	"github.com/foundry-agents/foundry/internal/check"
 	"github.com/foundry-agents/foundry/internal/sandbox"
 )
 
@@ -26,7 +27,7 @@ const everyKindOfChange = `
 func withOldFiles(t *testing.T) *checkout {
 	t.Helper()
 	c := newCheckout(t, map[string]string{"old": strings.Repeat("line\n", 20), "gone": "a\nb\n", "link": "text\n", "script": "true\n"})
-	must(t, c.clone("trunk"))
+	check.NoError(t, c.clone("trunk"))
 	return c
 }
 
@@ -37,7 +38,7 @@ func (c *checkout) feed(input []byte, script string) string {
 	exit, _, err := c.Exec(c.t.Context(), sandbox.Command{
 		Args: []string{"bash", "-ec", script}, Stdin: input, Timeout: patience, Stdout: &output, Stderr: &output,
 	})
-	must(c.t, err)
+	check.NoError(c.t, err)
 	if !exit.OK() {
 		c.t.Fatalf("%s\nended as %+v:\n%s", script, exit, &output)
 	}
@@ -63,12 +64,12 @@ func TestTheDiffShowsAllWorkAndChangesNothing(t *testing.T) {
 	added := func(path string) contracts.ChangedFile {
 		return contracts.ChangedFile{Path: path, Status: contracts.FileAdded, Additions: 1}
 	}
-	wantEqual(t, "changes", changes, []contracts.ChangedFile{
+	check.Equal(t, "changes", changes, []contracts.ChangedFile{
 		{Path: "README.md", Status: contracts.FileModified, Additions: 1},
 		added("first"), added("forced.log"), added("second"), added("staged"), added("untracked"),
 	})
-	wantEqual(t, "files, refs and index", c.Run(state), before)
-	wantEqual(t, "temporary files", c.Run("ls -A $FOUNDRY_RUNTIME_DIR"), "")
+	check.Equal(t, "files, refs and index", c.Run(state), before)
+	check.Equal(t, "temporary files", c.Run("ls -A $FOUNDRY_RUNTIME_DIR"), "")
 }
 
 func TestTheDiffGivesTrueNamesAndKinds(t *testing.T) {
@@ -77,7 +78,7 @@ func TestTheDiffGivesTrueNamesAndKinds(t *testing.T) {
 
 	c.Run(everyKindOfChange)
 
-	wantEqual(t, "changes", c.changes(), []contracts.ChangedFile{
+	check.Equal(t, "changes", c.changes(), []contracts.ChangedFile{
 		{Path: "-n", Status: contracts.FileAdded, Additions: 1},
 		{Path: ":a\tb\nc", Status: contracts.FileAdded, Additions: 1},
 		{Path: "gone", Status: contracts.FileDeleted, Deletions: 2},
@@ -97,11 +98,11 @@ func TestThePatchAppliesWhateverTheCheckoutsSettings(t *testing.T) {
 	snapshot := c.snapshot()
 	var patch bytes.Buffer
 
-	must(t, c.WritePatch(t.Context(), snapshot, &patch))
+	check.NoError(t, c.WritePatch(t.Context(), snapshot, &patch))
 
-	wantText(t, patch.String(), "+++ b/größe.txt")
+	check.Text(t, patch.String(), "+++ b/größe.txt")
 	tree := c.feed(patch.Bytes(), "git clone -q "+remoteURL+" /tmp/copy; cd /tmp/copy; git apply --index; git write-tree")
-	wantEqual(t, "the tree that the patch makes", tree, snapshot.Tree)
+	check.Equal(t, "the tree that the patch makes", tree, snapshot.Tree)
 }
 
 func TestTheBasesNewCommitsAreNotTheTasksWork(t *testing.T) {
@@ -111,11 +112,11 @@ func TestTheBasesNewCommitsAreNotTheTasksWork(t *testing.T) {
 	first, later := c.base.Commit, c.teammatePushes("trunk", "theirs", "theirs\n")
 
 	c.git("fetch -q")
-	wantEqual(t, "base after a fetch", c.snapshot().BaseCommit, first)
+	check.Equal(t, "base after a fetch", c.snapshot().BaseCommit, first)
 
 	c.git("merge -q origin/trunk")
-	wantEqual(t, "base after a merge", c.snapshot().BaseCommit, later)
-	wantEqual(t, "changes", c.changes(), []contracts.ChangedFile{{Path: "work", Status: contracts.FileAdded, Additions: 1}})
+	check.Equal(t, "base after a merge", c.snapshot().BaseCommit, later)
+	check.Equal(t, "changes", c.changes(), []contracts.ChangedFile{{Path: "work", Status: contracts.FileAdded, Additions: 1}})
 }
 
 func TestACancelledSnapshotLeavesNoIndexBehind(t *testing.T) {
@@ -126,7 +127,7 @@ func TestACancelledSnapshotLeavesNoIndexBehind(t *testing.T) {
 	c.Run("echo '* filter=slow' >.git/info/attributes; git config filter.slow.clean '" + staging.SendCommand() + "; sleep infinity'; echo 1 >new")
 	snapshot := begin(t, func(ctx context.Context) (sandbox.Snapshot, error) { return c.Snapshot(ctx, c.base) })
 	staging.Wait()
-	wantText(t, c.Run("find $FOUNDRY_RUNTIME_DIR"), "index")
+	check.Text(t, c.Run("find $FOUNDRY_RUNTIME_DIR"), "index")
 
 	snapshot.abandon(t)
 
@@ -140,6 +141,6 @@ func TestAPatchThatGitCannotMakeIsAnError(t *testing.T) {
 	snapshot := c.snapshot()
 	c.Run("rm -rf .git")
 
-	wantError(t, c.WritePatch(t.Context(), snapshot, io.Discard), "not a git repository")
-	wantError(t, second(c.Snapshot(t.Context(), c.base)), "not a git repository")
+	check.Error(t, c.WritePatch(t.Context(), snapshot, io.Discard), "not a git repository")
+	check.Error(t, second(c.Snapshot(t.Context(), c.base)), "not a git repository")
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/hashicorp/yamux"
 
 	"github.com/foundry-agents/foundry/contracts"
+	"github.com/foundry-agents/foundry/internal/check"
 	"github.com/foundry-agents/foundry/internal/guestapi"
 	"github.com/foundry-agents/foundry/internal/sandbox"
 )
@@ -120,7 +121,7 @@ func TestALyingGuestGetsAnError(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			ctx, s := withGuest(t, c.guest)
-			wantError(t, second(s.Shell(ctx, sandbox.Ticket{ID: "1"}, "true", untilStopped)), c.want)
+			check.Error(t, second(s.Shell(ctx, sandbox.Ticket{ID: "1"}, "true", untilStopped)), c.want)
 		})
 	}
 }
@@ -143,7 +144,7 @@ func TestAGuestThatHoardsStreamsLosesItsLink(t *testing.T) {
 		opened <- count
 	}))
 
-	must(t, second(s.NewTicket(ctx, "1")))
+	check.NoError(t, second(s.NewTicket(ctx, "1")))
 
 	if count := <-opened; count == plenty {
 		t.Errorf("the guest holds %d streams and still has its link", count)
@@ -161,7 +162,7 @@ func TestWhatAGuestClaimsThatGitSaidIsChecked(t *testing.T) {
 	record := ":100644 100644 " + id + " " + id + " M\x00file\x00"
 
 	ctx, s := claiming(t, "--upload-pack=x")
-	wantError(t, second(s.Snapshot(ctx, sandbox.Base{})), "for an object id")
+	check.Error(t, second(s.Snapshot(ctx, sandbox.Base{})), "for an object id")
 
 	for listing, want := range map[string]string{
 		":\x00\x00":                "malformed list",
@@ -169,6 +170,6 @@ func TestWhatAGuestClaimsThatGitSaidIsChecked(t *testing.T) {
 		record + "-5\t1\tfile\x00": "no line counts",
 	} {
 		ctx, s := claiming(t, listing)
-		wantError(t, second(s.ChangedFiles(ctx, sandbox.Snapshot{})), want)
+		check.Error(t, second(s.ChangedFiles(ctx, sandbox.Snapshot{})), want)
 	}
 }

@@ -12,6 +12,7 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/foundry-agents/foundry/internal/check"
 	"github.com/foundry-agents/foundry/internal/guestapi"
 	"github.com/foundry-agents/foundry/internal/sandbox"
 	"github.com/foundry-agents/foundry/internal/sandbox/sandboxtest"
@@ -44,10 +45,10 @@ func TestExecPassesInputAndOutputsAsTheyAre(t *testing.T) {
 		Args: []string{"sh", "-c", `cat; echo "$0" >&2; exit 4`, "$(id) *"}, Stdin: input, Timeout: patience, Stdout: &stdout, Stderr: &stderr,
 	})
 
-	must(t, err)
-	wantEqual(t, "code", exit.Code, 4)
-	wantEqual(t, "stdout is the input", bytes.Equal(stdout.Bytes(), input), true)
-	wantEqual(t, "stderr", stderr.String(), "$(id) *\n")
+	check.NoError(t, err)
+	check.Equal(t, "code", exit.Code, 4)
+	check.Equal(t, "stdout is the input", bytes.Equal(stdout.Bytes(), input), true)
+	check.Equal(t, "stderr", stderr.String(), "$(id) *\n")
 }
 
 func TestExecDoesNotWaitForInputToBeRead(t *testing.T) {
@@ -57,8 +58,8 @@ func TestExecDoesNotWaitForInputToBeRead(t *testing.T) {
 
 	exit, _, err := newSandbox(t).Exec(t.Context(), command)
 
-	must(t, err)
-	wantEqual(t, "succeeded", exit.OK(), true)
+	check.NoError(t, err)
+	check.Equal(t, "succeeded", exit.OK(), true)
 }
 
 func TestExecOfAMissingProgramEndsAsInAShell(t *testing.T) {
@@ -67,9 +68,9 @@ func TestExecOfAMissingProgramEndsAsInAShell(t *testing.T) {
 
 	exit, _, err := newSandbox(t).Exec(t.Context(), sandbox.Command{Args: []string{"no-such-program"}, Timeout: patience, Stderr: &stderr})
 
-	must(t, err)
-	wantEqual(t, "code", exit.Code, 127)
-	wantText(t, stderr.String(), "no-such-program", "not found")
+	check.NoError(t, err)
+	check.Equal(t, "code", exit.Code, 127)
+	check.Text(t, stderr.String(), "no-such-program", "not found")
 }
 
 func TestASlowReaderGetsAHundredMegabytesWhole(t *testing.T) {
@@ -92,9 +93,9 @@ func TestASlowReaderGetsAHundredMegabytesWhole(t *testing.T) {
 	release()
 
 	lost, err := exec.wait()
-	must(t, err)
-	wantEqual(t, "bytes lost", lost, 0)
-	wantEqual(t, "digest", fmt.Sprintf("%x  -\n", digest.Sum(nil)), want)
+	check.NoError(t, err)
+	check.Equal(t, "bytes lost", lost, 0)
+	check.Equal(t, "digest", fmt.Sprintf("%x  -\n", digest.Sum(nil)), want)
 }
 
 func TestExecLosesNothingOverBrokenLinks(t *testing.T) {
@@ -111,9 +112,9 @@ func TestExecLosesNothingOverBrokenLinks(t *testing.T) {
 		return second(got.Write(data))
 	})))
 
-	must(t, err)
-	wantEqual(t, "bytes lost", lost, 0)
-	wantEqual(t, "output is whole", bytes.Equal(got.Bytes(), want.Bytes()), true)
+	check.NoError(t, err)
+	check.Equal(t, "bytes lost", lost, 0)
+	check.Equal(t, "output is whole", bytes.Equal(got.Bytes(), want.Bytes()), true)
 }
 
 func TestExecCountsWhatALongOutageLost(t *testing.T) {
@@ -143,7 +144,7 @@ func TestExecCountsWhatALongOutageLost(t *testing.T) {
 	}()
 
 	lost, err := exec.wait()
-	must(t, err)
+	check.NoError(t, err)
 	if lost == 0 || lost+received != size {
 		t.Errorf("%d bytes were lost and %d received, want some lost and %d in all", lost, received, size)
 	}
@@ -156,7 +157,7 @@ func TestAWriterThatFailsEndsTheCommand(t *testing.T) {
 
 	_, _, err := s.Exec(t.Context(), streamed(holdLock+"yes", writerFunc(func([]byte) error { return full })))
 
-	wantIs(t, err, full)
+	check.Is(t, err, full)
 	awaitUnlocked(s)
 }
 
@@ -174,7 +175,7 @@ func TestACancelledExecEndsItsCommandThoughTheLinkHasBroken(t *testing.T) {
 		return nil
 	})))
 
-	wantIs(t, err, context.Canceled)
+	check.Is(t, err, context.Canceled)
 	ended.Wait()
 }
 
@@ -189,7 +190,7 @@ func TestAnExecThatCouldNotBeEndedIsEndedByTheNextLink(t *testing.T) {
 		return nil
 	})))
 
-	wantIs(t, err, errOutage)
+	check.Is(t, err, errOutage)
 	outage.Store(false)
 	awaitUnlocked(s)
 }
@@ -207,10 +208,10 @@ func TestAnExecsIDIsSpentOnlyByReachingTheGuest(t *testing.T) {
 
 	s.Unlink()
 	outage.Store(true)
-	wantIs(t, second(exec()), errOutage)
+	check.Is(t, second(exec()), errOutage)
 	outage.Store(false)
-	must(t, second(exec()))
-	wantIs(t, second(exec()), sandbox.ErrReleased)
+	check.NoError(t, second(exec()))
+	check.Is(t, second(exec()), sandbox.ErrReleased)
 
-	wantEqual(t, "runs", s.Run("cat log"), "ran\n")
+	check.Equal(t, "runs", s.Run("cat log"), "ran\n")
 }

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/foundry-agents/foundry/contracts"
+	"github.com/foundry-agents/foundry/internal/check"
 	"github.com/foundry-agents/foundry/internal/sandbox"
 	"github.com/foundry-agents/foundry/internal/sandbox/sandboxtest"
 )
@@ -38,9 +39,9 @@ func TestCommandsShareOneLink(t *testing.T) {
 	}
 
 	for _, command := range commands {
-		must(t, second(command.wait()))
+		check.NoError(t, second(command.wait()))
 	}
-	wantEqual(t, "links", links.Load(), 1)
+	check.Equal(t, "links", links.Load(), 1)
 }
 
 func TestAnOlderEpochIsRefused(t *testing.T) {
@@ -54,10 +55,10 @@ func TestAnOlderEpochIsRefused(t *testing.T) {
 
 	s.Unlink()
 	epoch = 6
-	wantError(t, second(s.NewTicket(t.Context(), "stale")), "epoch 6 has been replaced by epoch 7")
+	check.Error(t, second(s.NewTicket(t.Context(), "stale")), "epoch 6 has been replaced by epoch 7")
 
 	epoch = 8
-	wantEqual(t, "the guest that the next epoch finds", s.Ticket().BootID, before.BootID)
+	check.Equal(t, "the guest that the next epoch finds", s.Ticket().BootID, before.BootID)
 }
 
 func TestAGatewayConnectionWaitsForTheNextLink(t *testing.T) {
@@ -82,7 +83,7 @@ func TestAGatewayConnectionWaitsForTheNextLink(t *testing.T) {
 	down.Send()
 	sent.Wait()
 
-	wantText(t, shell(t, s, ticket, script).Stdout.String(), "200 OK", "you asked for /news")
+	check.Text(t, shell(t, s, ticket, script).Stdout.String(), "200 OK", "you asked for /news")
 }
 
 func TestAClosedPoolMakesNoLink(t *testing.T) {
@@ -94,8 +95,8 @@ func TestAClosedPoolMakesNoLink(t *testing.T) {
 
 	s.Pool.Close()
 
-	wantError(t, second(s.NewTicket(t.Context(), "late")), "shutting down")
-	wantError(t, second(command.wait()), "shutting down")
+	check.Error(t, second(s.NewTicket(t.Context(), "late")), "shutting down")
+	check.Error(t, second(command.wait()), "shutting down")
 }
 
 func TestADestroyedSandboxIsGoneAlsoForItsRunningCommand(t *testing.T) {
@@ -105,10 +106,10 @@ func TestADestroyedSandboxIsGoneAlsoForItsRunningCommand(t *testing.T) {
 	command := beginShell(t, s, s.Ticket(), started.SendCommand()+"; sleep infinity")
 	started.Wait()
 
-	must(t, s.Pool.Destroy(t.Context(), sandboxtest.Provider, sandbox.Handle{ID: sandboxtest.ID}))
+	check.NoError(t, s.Pool.Destroy(t.Context(), sandboxtest.Provider, sandbox.Handle{ID: sandboxtest.ID}))
 
-	wantIs(t, second(command.wait()), sandbox.ErrGone)
-	wantIs(t, second(s.Pool.Open(sandboxtest.ID).NewTicket(t.Context(), "late")), sandbox.ErrGone)
+	check.Is(t, second(command.wait()), sandbox.ErrGone)
+	check.Is(t, second(s.Pool.Open(sandboxtest.ID).NewTicket(t.Context(), "late")), sandbox.ErrGone)
 }
 
 func TestAnUnknownProviderIsToldTheKnownOnes(t *testing.T) {
@@ -116,6 +117,6 @@ func TestAnUnknownProviderIsToldTheKnownOnes(t *testing.T) {
 
 	_, err := newSandbox(t).Pool.Create(t.Context(), "cloud", "sbx_other")
 
-	wantError(t, err, `no sandbox provider "cloud"`, "local")
-	wantEqual(t, "code", contracts.CodeOf(err), contracts.CodeInvalid)
+	check.Error(t, err, `no sandbox provider "cloud"`, "local")
+	check.Equal(t, "code", contracts.CodeOf(err), contracts.CodeInvalid)
 }

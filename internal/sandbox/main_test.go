@@ -2,14 +2,12 @@ package sandbox_test
 
 import (
 	"context"
-	"errors"
-	"strings"
 	"testing"
 	"time"
 
-	"github.com/google/go-cmp/cmp"
 	"go.uber.org/goleak"
 
+	"github.com/foundry-agents/foundry/internal/check"
 	"github.com/foundry-agents/foundry/internal/sandbox"
 	"github.com/foundry-agents/foundry/internal/sandbox/sandboxtest"
 )
@@ -29,7 +27,7 @@ func newSandbox(t *testing.T) *sandboxtest.Sandbox {
 func shell(t *testing.T, s *sandboxtest.Sandbox, ticket sandbox.Ticket, script string) sandbox.Result {
 	t.Helper()
 	result, err := s.Shell(t.Context(), ticket, script, patience)
-	must(t, err)
+	check.NoError(t, err)
 	return result
 }
 
@@ -65,7 +63,7 @@ func (p *pending[T]) wait() (T, error) {
 func (p *pending[T]) abandon(t *testing.T) {
 	t.Helper()
 	p.cancel()
-	wantIs(t, second(p.wait()), context.Canceled)
+	check.Is(t, second(p.wait()), context.Canceled)
 }
 
 // holdLock starts a script. From then on the script and its children hold a lock.
@@ -75,41 +73,3 @@ const holdLock = "exec 9>/tmp/lock; flock 9; "
 func awaitUnlocked(s *sandboxtest.Sandbox) { s.Run("flock /tmp/lock true") }
 
 func second[T any](_ T, err error) error { return err }
-
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
-func wantEqual[T any](t *testing.T, what string, got, want T) {
-	t.Helper()
-	if diff := cmp.Diff(want, got); diff != "" {
-		t.Errorf("%s (-want +got):\n%s", what, diff)
-	}
-}
-
-func wantIs(t *testing.T, err, want error) {
-	t.Helper()
-	if !errors.Is(err, want) {
-		t.Errorf("the error is %v, want %v", err, want)
-	}
-}
-
-func wantError(t *testing.T, err error, phrases ...string) {
-	t.Helper()
-	if err == nil {
-		t.Fatalf("there is no error, want one with %q", phrases)
-	}
-	wantText(t, err.Error(), phrases...)
-}
-
-func wantText(t *testing.T, text string, phrases ...string) {
-	t.Helper()
-	for _, phrase := range phrases {
-		if !strings.Contains(text, phrase) {
-			t.Errorf("%q is not in:\n%s", phrase, text)
-		}
-	}
-}

@@ -4,6 +4,8 @@ import (
 	"io"
 	"strings"
 	"testing"
+
+	"github.com/foundry-agents/foundry/internal/check"
 )
 
 func TestTheFilesOfANestedRepositoryCountLikeAnyOthers(t *testing.T) {
@@ -17,9 +19,9 @@ func TestTheFilesOfANestedRepositoryCountLikeAnyOthers(t *testing.T) {
 	for _, file := range c.changes() {
 		paths = append(paths, file.Path)
 	}
-	wantEqual(t, "the changed files", strings.Join(paths, ", "), "new app/.gitignore, new app/lib/code, new app/main")
-	wantEqual(t, "the restored tree", c.restore(), c.snapshot().Tree)
-	must(t, c.publish())
+	check.Equal(t, "the changed files", strings.Join(paths, ", "), "new app/.gitignore, new app/lib/code, new app/main")
+	check.Equal(t, "the restored tree", c.restore(), c.snapshot().Tree)
+	check.NoError(t, c.publish())
 	c.wantPublished("new app/lib/code", "2\n")
 }
 
@@ -35,5 +37,5 @@ func TestNoBundleIsWrittenThatWouldLackANestedRepository(t *testing.T) {
 	}
 	c.git("rm --cached lib")
 	c.restore()
-	wantEqual(t, "the saved file", c.git("-C /tmp/copy show work:lib/code"), "1")
+	check.Equal(t, "the saved file", c.git("-C /tmp/copy show work:lib/code"), "1")
 }

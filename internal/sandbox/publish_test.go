@@ -3,6 +3,8 @@ package sandbox_test
 import (
 	"context"
 	"testing"
+
+	"github.com/foundry-agents/foundry/internal/check"
 )
 
 // published returns a checkout that has pushed one commit, which adds the file work.
@@ -10,7 +12,7 @@ func published(t *testing.T) *checkout {
 	t.Helper()
 	c := cloned(t)
 	c.Run("echo first >work")
-	must(t, c.publish())
+	check.NoError(t, c.publish())
 	return c
 }
 
@@ -20,23 +22,23 @@ func TestPublishingPushesTheFilesAsTheyAre(t *testing.T) {
 	c.Run(everyKindOfChange)
 	snapshot := c.snapshot()
 
-	must(t, c.publish())
+	check.NoError(t, c.publish())
 
 	tip := c.remote.Tip(c.branch)
-	wantEqual(t, "tree, author and message", c.git("log -1 --format='%T %an: %B' "+tip), snapshot.Tree+" Robin Example: Fix it\n\n#12 explains.")
-	wantEqual(t, "what the checkout knows of GitHub", c.git("rev-parse origin/"+c.branch), tip)
+	check.Equal(t, "tree, author and message", c.git("log -1 --format='%T %an: %B' "+tip), snapshot.Tree+" Robin Example: Fix it\n\n#12 explains.")
+	check.Equal(t, "what the checkout knows of GitHub", c.git("rev-parse origin/"+c.branch), tip)
 
-	must(t, c.publish())
-	wantEqual(t, "the tip after publishing nothing new", c.remote.Tip(c.branch), tip)
+	check.NoError(t, c.publish())
+	check.Equal(t, "the tip after publishing nothing new", c.remote.Tip(c.branch), tip)
 }
 
 func TestAPushThatWasNotRecordedIsRefused(t *testing.T) {
 	t.Parallel()
 	c := cloned(t)
 
-	wantError(t, c.Push(t.Context(), "push", remoteURL, c.branch, c.base.Commit), "foundry task publish")
+	check.Error(t, c.Push(t.Context(), "push", remoteURL, c.branch, c.base.Commit), "foundry task publish")
 
-	wantEqual(t, "tip", c.remote.Tip(c.branch), "")
+	check.Equal(t, "tip", c.remote.Tip(c.branch), "")
 }
 
 func TestAFailingHookIsShownAndNotBypassed(t *testing.T) {
@@ -45,12 +47,12 @@ func TestAFailingHookIsShownAndNotBypassed(t *testing.T) {
 	c.installHook("pre-commit", "if grep -q TODO work; then echo 'lint: work has a TODO'; exit 1; fi")
 	c.Run("echo TODO >work")
 
-	wantError(t, c.publish(), "git commit failed", "lint: work has a TODO")
+	check.Error(t, c.publish(), "git commit failed", "lint: work has a TODO")
 
-	wantEqual(t, "HEAD", c.git("rev-parse HEAD"), c.base.Commit)
-	wantEqual(t, "work", c.Run("cat work"), "TODO\n")
+	check.Equal(t, "HEAD", c.git("rev-parse HEAD"), c.base.Commit)
+	check.Equal(t, "work", c.Run("cat work"), "TODO\n")
 	c.Run("echo done >work")
-	must(t, c.publish())
+	check.NoError(t, c.publish())
 	c.wantPublished("work", "done\n")
 }
 
@@ -60,11 +62,11 @@ func TestATeammatesCommitIsMergedIn(t *testing.T) {
 	theirs := c.teammatePushes(c.branch, "theirs", "theirs\n")
 	c.Run("echo second >work")
 
-	must(t, c.publish())
+	check.NoError(t, c.publish())
 
 	c.wantPublished("work", "second\n")
 	c.wantPublished("theirs", "theirs\n")
-	wantEqual(t, "the second parent", c.git("rev-parse HEAD^2"), theirs)
+	check.Equal(t, "the second parent", c.git("rev-parse HEAD^2"), theirs)
 }
 
 func TestAConflictIsNamedAndTheWorkKept(t *testing.T) {
@@ -73,18 +75,18 @@ func TestAConflictIsNamedAndTheWorkKept(t *testing.T) {
 	theirs := c.teammatePushes(c.branch, "work", "theirs\n")
 	c.Run("echo ours >work")
 
-	wantError(t, c.publish(), "conflict with the task's work in work", "merge origin/foundry/fix")
-	wantEqual(t, "the checkout", c.Run("test ! -e .git/MERGE_HEAD; git status --short; cat work"), "ours\n")
-	wantEqual(t, "tip", c.remote.Tip(c.branch), theirs)
+	check.Error(t, c.publish(), "conflict with the task's work in work", "merge origin/foundry/fix")
+	check.Equal(t, "the checkout", c.Run("test ! -e .git/MERGE_HEAD; git status --short; cat work"), "ours\n")
+	check.Equal(t, "tip", c.remote.Tip(c.branch), theirs)
 
 	c.Run("! git merge origin/foundry/fix")
-	wantError(t, c.publish(), "unresolved conflict in work")
+	check.Error(t, c.publish(), "unresolved conflict in work")
 
 	// The agent settles it in favour of its own work, and leaves the commit to Foundry.
 	c.Run("echo ours >work; git add work")
-	must(t, c.publish())
+	check.NoError(t, c.publish())
 	c.wantPublished("work", "ours\n")
-	wantEqual(t, "the second parent", c.git("rev-parse HEAD^2"), theirs)
+	check.Equal(t, "the second parent", c.git("rev-parse HEAD^2"), theirs)
 }
 
 func TestAnAmendedCommitIsPublishedWithoutForce(t *testing.T) {
@@ -93,10 +95,10 @@ func TestAnAmendedCommitIsPublishedWithoutForce(t *testing.T) {
 	theirs := c.teammatePushes(c.branch, "theirs", "theirs\n")
 	c.Run("git mv work renamed; echo amended >renamed; git commit -qa --amend --no-edit")
 
-	must(t, c.publish())
+	check.NoError(t, c.publish())
 
-	wantEqual(t, "commits that the branch has lost", c.git("rev-list "+theirs+" ^"+c.remote.Tip(c.branch)), "")
-	wantEqual(t, "files", c.git("ls-tree --name-only "+c.remote.Tip(c.branch)), "README.md\nrenamed\ntheirs")
+	check.Equal(t, "commits that the branch has lost", c.git("rev-list "+theirs+" ^"+c.remote.Tip(c.branch)), "")
+	check.Equal(t, "files", c.git("ls-tree --name-only "+c.remote.Tip(c.branch)), "README.md\nrenamed\ntheirs")
 	c.wantPublished("renamed", "amended\n")
 }
 
@@ -106,9 +108,9 @@ func TestAMergeThatAHookRefusesIsUndone(t *testing.T) {
 	c.Run("echo amended >work; git commit -qa --amend --no-edit")
 	c.installHook("pre-merge-commit", "echo 'no merges here'; exit 1")
 
-	wantError(t, c.publish(), "no merges here")
+	check.Error(t, c.publish(), "no merges here")
 
-	wantEqual(t, "the checkout", c.Run("test ! -e .git/MERGE_HEAD; cat work"), "amended\n")
+	check.Equal(t, "the checkout", c.Run("test ! -e .git/MERGE_HEAD; cat work"), "amended\n")
 }
 
 func TestARepeatedCommitPicksUpItsHook(t *testing.T) {
@@ -126,7 +128,7 @@ func TestARepeatedCommitPicksUpItsHook(t *testing.T) {
 
 	id, err := commit(t.Context())
 
-	must(t, err)
-	wantEqual(t, "new commits", c.git("rev-list origin/trunk..HEAD"), id)
-	wantEqual(t, "runs of the hook", c.Run("cat /tmp/log"), "ran\n")
+	check.NoError(t, err)
+	check.Equal(t, "new commits", c.git("rev-list origin/trunk..HEAD"), id)
+	check.Equal(t, "runs of the hook", c.Run("cat /tmp/log"), "ran\n")
 }

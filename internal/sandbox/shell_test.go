@@ -6,6 +6,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/foundry-agents/foundry/internal/check"
 	"github.com/foundry-agents/foundry/internal/guestapi"
 )
 
@@ -29,9 +30,9 @@ func TestAShellCommandGivesItsOutputAndCode(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			result := shell(t, s, s.Ticket(), c.script)
-			wantEqual(t, "output", result.Stdout.String(), c.output)
-			wantEqual(t, "code", result.Code, c.code)
-			wantEqual(t, "ending", result.Ending, guestapi.Exited)
+			check.Equal(t, "output", result.Stdout.String(), c.output)
+			check.Equal(t, "code", result.Code, c.code)
+			check.Equal(t, "ending", result.Ending, guestapi.Exited)
 		})
 	}
 }
@@ -45,8 +46,8 @@ func TestLongOutputKeepsBothEndsAndCountsTheRest(t *testing.T) {
 	}
 	all := numbers.String()
 
-	wantEqual(t, "output at the limit", s.Run(fmt.Sprintf("seq 200000 | head -c %d", 2*keptEnd)), all[:2*keptEnd])
-	wantEqual(t, "output over the limit", s.Run("seq 200000"),
+	check.Equal(t, "output at the limit", s.Run(fmt.Sprintf("seq 200000 | head -c %d", 2*keptEnd)), all[:2*keptEnd])
+	check.Equal(t, "output over the limit", s.Run("seq 200000"),
 		fmt.Sprintf("%s\n[%d bytes omitted]\n%s", all[:keptEnd], len(all)-2*keptEnd, all[len(all)-keptEnd:]))
 }
 
@@ -58,7 +59,7 @@ func TestAnEmojiAcrossTheCutLeavesValidText(t *testing.T) {
 	output := s.Run("printf '<<'; printf '😀%.0s' {1..10000}; printf '>>'")
 
 	whole := strings.Repeat("😀", keptEnd/4-1)
-	wantEqual(t, "output", output, fmt.Sprintf("<<%s\uFFFD\n[%d bytes omitted]\n\uFFFD%s>>", whole, 40_004-2*keptEnd, whole))
+	check.Equal(t, "output", output, fmt.Sprintf("<<%s\uFFFD\n[%d bytes omitted]\n\uFFFD%s>>", whole, 40_004-2*keptEnd, whole))
 }
 
 func TestATimeOutEndsTheCommand(t *testing.T) {
@@ -67,9 +68,9 @@ func TestATimeOutEndsTheCommand(t *testing.T) {
 
 	result, err := s.Shell(t.Context(), s.Ticket(), "sleep infinity", time.Millisecond)
 
-	must(t, err)
-	wantEqual(t, "ending", result.Ending, guestapi.TimedOut)
-	wantEqual(t, "code", result.Code, 143)
+	check.NoError(t, err)
+	check.Equal(t, "ending", result.Ending, guestapi.TimedOut)
+	check.Equal(t, "code", result.Code, 143)
 }
 
 // A time-out ends a command in the same way, but cannot wait until it has set its traps.
@@ -93,10 +94,10 @@ func TestEndingACommandTakesItsChildren(t *testing.T) {
 
 			result, err := s.Cancel(t.Context(), ticket)
 
-			must(t, err)
-			wantEqual(t, "ending", result.Ending, guestapi.Cancelled)
-			wantEqual(t, "code", result.Code, c.code)
-			wantEqual(t, "output", result.Stdout.String(), c.output)
+			check.NoError(t, err)
+			check.Equal(t, "ending", result.Ending, guestapi.Cancelled)
+			check.Equal(t, "code", result.Code, c.code)
+			check.Equal(t, "output", result.Stdout.String(), c.output)
 			awaitUnlocked(s)
 		})
 	}
@@ -110,7 +111,7 @@ func TestABackgroundServerOutlivesItsCommand(t *testing.T) {
 	// It holds the command's output open, and later writes more to it than a pipe takes.
 	output := s.Run(fmt.Sprintf("(%s; seq 500000; %s) & echo started", request.WaitCommand(), served.SendCommand()))
 
-	wantEqual(t, "output", output, "started\n")
+	check.Equal(t, "output", output, "started\n")
 	request.Send()
 	served.Wait()
 }
@@ -121,7 +122,7 @@ func TestABackgroundServerThatNeverFallsSilentHoldsNothingUp(t *testing.T) {
 
 	output := s.Run("echo started; yes &")
 
-	wantText(t, output, "started\n")
+	check.Text(t, output, "started\n")
 }
 
 func TestFileOperationsRunInTheCheckout(t *testing.T) {
@@ -132,13 +133,13 @@ func TestFileOperationsRunInTheCheckout(t *testing.T) {
 
 	for range 2 {
 		result, err := s.File(t.Context(), ticket, edit)
-		must(t, err)
-		wantText(t, result.Stdout.String(), "Edited count")
+		check.NoError(t, err)
+		check.Text(t, result.Stdout.String(), "Edited count")
 	}
-	wantEqual(t, "the file after one ticket was used twice", s.Run("cat count"), "xx")
+	check.Equal(t, "the file after one ticket was used twice", s.Run("cat count"), "xx")
 
 	result, err := s.File(t.Context(), s.Ticket(), guestapi.FileRequest{Read: &guestapi.ReadFile{Path: "missing"}})
-	must(t, err)
-	wantEqual(t, "code", result.Code, 1)
-	wantEqual(t, "reason", result.Stdout.String(), "missing: file does not exist\n")
+	check.NoError(t, err)
+	check.Equal(t, "code", result.Code, 1)
+	check.Equal(t, "reason", result.Stdout.String(), "missing: file does not exist\n")
 }

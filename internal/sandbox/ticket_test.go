@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"testing"
 
+	"github.com/foundry-agents/foundry/internal/check"
 	"github.com/foundry-agents/foundry/internal/guestapi"
 	"github.com/foundry-agents/foundry/internal/sandbox"
 )
@@ -21,11 +22,11 @@ func TestATicketRunsOnceHoweverManyUseIt(t *testing.T) {
 
 	for _, user := range users {
 		result, err := user.wait()
-		must(t, err)
-		wantEqual(t, "output", result.Stdout.String(), "ran\n")
+		check.NoError(t, err)
+		check.Equal(t, "output", result.Stdout.String(), "ran\n")
 	}
-	wantEqual(t, "a later user's code", shell(t, s, ticket, script).Code, 3)
-	wantEqual(t, "runs", s.Run("cat log"), "ran\n")
+	check.Equal(t, "a later user's code", shell(t, s, ticket, script).Code, 3)
+	check.Equal(t, "runs", s.Run("cat log"), "ran\n")
 }
 
 func TestACommandIsPickedUpAfterTheLinkBreaks(t *testing.T) {
@@ -39,9 +40,9 @@ func TestACommandIsPickedUpAfterTheLinkBreaks(t *testing.T) {
 	finish.Send()
 
 	result, err := command.wait()
-	must(t, err)
-	wantEqual(t, "output", result.Stdout.String(), "before\nafter\n")
-	wantEqual(t, "runs", s.Run("cat log"), "before\n")
+	check.NoError(t, err)
+	check.Equal(t, "output", result.Stdout.String(), "before\nafter\n")
+	check.Equal(t, "runs", s.Run("cat log"), "before\n")
 }
 
 func TestTheNextServerPicksACommandUp(t *testing.T) {
@@ -56,8 +57,8 @@ func TestTheNextServerPicksACommandUp(t *testing.T) {
 	s.RestartServer()
 	finish.Send()
 
-	wantEqual(t, "output", shell(t, s, ticket, script).Stdout.String(), "before\nafter\n")
-	wantEqual(t, "runs", s.Run("cat log"), "before\n")
+	check.Equal(t, "output", shell(t, s, ticket, script).Stdout.String(), "before\nafter\n")
+	check.Equal(t, "runs", s.Run("cat log"), "before\n")
 }
 
 func TestTheGuestsDeathLeavesOutcomesUnknownAndFilesAlone(t *testing.T) {
@@ -70,10 +71,10 @@ func TestTheGuestsDeathLeavesOutcomesUnknownAndFilesAlone(t *testing.T) {
 
 	s.KillGuest()
 
-	wantIs(t, second(command.wait()), sandbox.ErrOutcomeUnknown)
-	wantIs(t, second(s.Shell(t.Context(), ticket, script, patience)), sandbox.ErrOutcomeUnknown)
-	wantIs(t, second(s.Cancel(t.Context(), ticket)), sandbox.ErrOutcomeUnknown)
-	wantEqual(t, "runs, once nothing holds the lock", s.Run("flock --nonblock /tmp/lock cat log"), "ran\n")
+	check.Is(t, second(command.wait()), sandbox.ErrOutcomeUnknown)
+	check.Is(t, second(s.Shell(t.Context(), ticket, script, patience)), sandbox.ErrOutcomeUnknown)
+	check.Is(t, second(s.Cancel(t.Context(), ticket)), sandbox.ErrOutcomeUnknown)
+	check.Equal(t, "runs, once nothing holds the lock", s.Run("flock --nonblock /tmp/lock cat log"), "ran\n")
 }
 
 func TestReleaseEndsACommandAndSpendsItsTicket(t *testing.T) {
@@ -87,8 +88,8 @@ func TestReleaseEndsACommandAndSpendsItsTicket(t *testing.T) {
 	s.Release(t.Context(), ticket)
 
 	awaitUnlocked(s)
-	wantIs(t, second(s.Shell(t.Context(), ticket, "true", patience)), sandbox.ErrReleased)
-	wantIs(t, second(s.Cancel(t.Context(), ticket)), sandbox.ErrReleased)
+	check.Is(t, second(s.Shell(t.Context(), ticket, "true", patience)), sandbox.ErrReleased)
+	check.Is(t, second(s.Cancel(t.Context(), ticket)), sandbox.ErrReleased)
 }
 
 func TestCancelKeepsACommandFromStarting(t *testing.T) {
@@ -96,10 +97,10 @@ func TestCancelKeepsACommandFromStarting(t *testing.T) {
 	s := newSandbox(t)
 	ticket := s.Ticket()
 
-	must(t, second(s.Cancel(t.Context(), ticket)))
+	check.NoError(t, second(s.Cancel(t.Context(), ticket)))
 
-	wantEqual(t, "ending", shell(t, s, ticket, "touch ran").Ending, guestapi.Cancelled)
-	wantEqual(t, "files", s.Run("ls"), "")
+	check.Equal(t, "ending", shell(t, s, ticket, "touch ran").Ending, guestapi.Cancelled)
+	check.Equal(t, "files", s.Run("ls"), "")
 }
 
 func TestCancelAfterTheEndGivesTheRealResult(t *testing.T) {
@@ -110,7 +111,7 @@ func TestCancelAfterTheEndGivesTheRealResult(t *testing.T) {
 
 	result, err := s.Cancel(t.Context(), ticket)
 
-	must(t, err)
-	wantEqual(t, "succeeded", result.OK(), true)
-	wantEqual(t, "output", result.Stdout.String(), "done\n")
+	check.NoError(t, err)
+	check.Equal(t, "succeeded", result.OK(), true)
+	check.Equal(t, "output", result.Stdout.String(), "done\n")
 }

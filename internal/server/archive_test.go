@@ -9,6 +9,7 @@ import (
 
 	"github.com/foundry-agents/foundry/contracts"
 	"github.com/foundry-agents/foundry/integrations/sandbox/local"
+	"github.com/foundry-agents/foundry/internal/check"
 )
 
 func (w *world) hasSandbox(task contracts.Task) bool {
@@ -28,7 +29,7 @@ func TestArchivingStopsTheAgentAndSavesItsWork(t *testing.T) {
 		t.Errorf("the sandbox exists: %v; the turns were %s; the task is %+v", w.hasSandbox(task), outcomes(w, task), task)
 	}
 	must(w.RefreshDiff(w.ctx, task.ID))
-	wantIn(t, w.patch(task), "+++ b/committed", "+++ b/untracked")
+	check.Text(t, w.patch(task), "+++ b/committed", "+++ b/untracked")
 
 	dir := t.TempDir()
 	bundle := must(w.Bundle(w.ctx, task.ID))
@@ -37,7 +38,7 @@ func TestArchivingStopsTheAgentAndSavesItsWork(t *testing.T) {
 	restore := exec.Command("sh", "-ec", `git clone -q "$0" clone; cd clone; git fetch -q ../work.bundle refs/foundry/work
 		git log --format=%s FETCH_HEAD; git show FETCH_HEAD:untracked`, w.repository.Dir())
 	restore.Dir, restore.Env = dir, []string{"PATH=" + os.Getenv("PATH")}
-	wantIn(t, string(must(restore.CombinedOutput())), "By the agent", "\nb\n")
+	check.Text(t, string(must(restore.CombinedOutput())), "By the agent", "\nb\n")
 
 	must(w.Archive(w.ctx, task.ID, contracts.ArchiveTaskRequest{}))
 	_, err := w.Send(w.ctx, task.Sessions[0].ID, "More")
@@ -50,11 +51,11 @@ func TestASandboxWhoseWorkCannotBeSavedIsKept(t *testing.T) {
 	t.Parallel()
 	w := start(t)
 	task := w.finished("echo precious > work; mv .git /tmp/git")
-	wantIn(t, task.Changes.Error, "not a git repository")
+	check.Text(t, task.Changes.Error, "not a git repository")
 
 	_, err := w.Archive(w.ctx, task.ID, contracts.ArchiveTaskRequest{})
 	wantProblem(t, err, contracts.CodeUpstream, "sandbox is kept", "--discard")
-	wantIn(t, w.shell(task, "cat work"), "precious")
+	check.Text(t, w.shell(task, "cat work"), "precious")
 
 	task = must(w.Archive(w.ctx, task.ID, contracts.ArchiveTaskRequest{Discard: true}))
 	if w.hasSandbox(task) || len(task.Warnings) != 1 {
@@ -86,7 +87,7 @@ func TestArchivingDoesNotWaitForProvisioning(t *testing.T) {
 	must(w.AwaitTask(w.ctx, task.ID, func(task contracts.Task) bool { return task.Step == contracts.StepSetup }))
 	w.shell(task, "mkfifo /tmp/begun 2>/dev/null || true; cat /tmp/begun")
 	archived(task)
-	wantIn(t, w.patch(task), "+ended")
+	check.Text(t, w.patch(task), "+ended")
 }
 
 func TestATaskWhoseSandboxIsGoneKeepsItsDiff(t *testing.T) {
@@ -96,7 +97,7 @@ func TestATaskWhoseSandboxIsGoneKeepsItsDiff(t *testing.T) {
 	must(0, local.DestroyAll(w.ctx, string(w.home)))
 
 	must(w.Send(w.ctx, task.Sessions[0].ID, "RUN: true"))
-	wantIn(t, w.settle(task, contracts.TaskFailed).Error, "no longer exists")
+	check.Text(t, w.settle(task, contracts.TaskFailed).Error, "no longer exists")
 	task = must(w.Archive(w.ctx, task.ID, contracts.ArchiveTaskRequest{}))
-	wantIn(t, w.patch(task)+task.Warnings[0], "+one", "already gone")
+	check.Text(t, w.patch(task)+task.Warnings[0], "+one", "already gone")
 }

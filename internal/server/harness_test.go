@@ -16,6 +16,7 @@ import (
 	"github.com/foundry-agents/foundry/contracts/client"
 	"github.com/foundry-agents/foundry/integrations/model"
 	"github.com/foundry-agents/foundry/integrations/postgres/pgtest"
+	"github.com/foundry-agents/foundry/internal/check"
 	"github.com/foundry-agents/foundry/internal/config"
 	"github.com/foundry-agents/foundry/internal/home"
 	"github.com/foundry-agents/foundry/internal/sandbox/sandboxtest"
@@ -222,14 +223,5 @@ func wantProblem(t *testing.T, err error, code contracts.Code, parts ...string) 
 		t.Errorf("got %v (%s), want the code %s", err, contracts.CodeOf(err), code)
 		return
 	}
-	wantIn(t, err.Error(), parts...)
-}
-
-func wantIn(t *testing.T, text string, parts ...string) {
-	t.Helper()
-	for _, part := range parts {
-		if !strings.Contains(text, part) {
-			t.Errorf("%q is missing from:\n%s", part, text)
-		}
-	}
+	check.Text(t, err.Error(), parts...)
 }

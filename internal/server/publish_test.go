@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/foundry-agents/foundry/contracts"
+	"github.com/foundry-agents/foundry/internal/check"
 )
 
 func (w *world) patch(task contracts.Task) string {
@@ -57,7 +58,7 @@ func TestPublishingAgainKeepsWhatPeopleDid(t *testing.T) {
 	if len(pulls) != 1 || pulls[0].Title != "A person's title" {
 		t.Fatalf("GitHub has %+v", pulls)
 	}
-	wantIn(t, pulls[0].Body, "Closes #7", "two.txt")
+	check.Text(t, pulls[0].Body, "Closes #7", "two.txt")
 
 	if err := w.repository.ClosePullRequest(1); err != nil {
 		t.Fatal(err)
@@ -87,7 +88,7 @@ func TestARefusedPublicationNamesItsCauseAndKeepsTheWork(t *testing.T) {
 	refused("verified signatures")
 	w.repository.RejectPushes("")
 	// The gateway's permission ended with that publication.
-	wantIn(t, w.shell(task, "git push origin HEAD 2>&1 || true"), "foundry task publish")
+	check.Text(t, w.shell(task, "git push origin HEAD 2>&1 || true"), "foundry task publish")
 	if tip := w.repository.Tip(task.Branch); tip != "" || len(w.repository.PullRequests()) != 0 {
 		t.Fatalf("GitHub has the branch at %q", tip)
 	}
@@ -96,7 +97,7 @@ func TestARefusedPublicationNamesItsCauseAndKeepsTheWork(t *testing.T) {
 	theirs := must(w.repository.Commit(task.Branch, map[string]string{"README.md": "theirs\n"}))
 	w.shell(task, "echo mine again > README.md")
 	refused("conflict", "README.md")
-	wantIn(t, w.patch(task), "+mine again")
+	check.Text(t, w.patch(task), "+mine again")
 	if w.repository.Tip(task.Branch) != theirs {
 		t.Error("the teammate's commit is no longer the tip")
 	}
@@ -130,7 +131,7 @@ func TestAPullRequestIsDescribedEvenWithoutTheModel(t *testing.T) {
 	if pull.Title != "Greet @everyone" {
 		t.Errorf("the title is %q", pull.Title)
 	}
-	wantIn(t, pull.Body, "I added a greeting.", "hi.txt", "```text\nGreet @everyone")
+	check.Text(t, pull.Body, "I added a greeting.", "hi.txt", "```text\nGreet @everyone")
 }
 
 func TestARepositoryWithNoCommits(t *testing.T) {
@@ -138,7 +139,7 @@ func TestARepositoryWithNoCommits(t *testing.T) {
 	w := start(t)
 	must(w.github.CreateRepository("acme/empty", "main", nil))
 	task := w.settle(w.create(contracts.CreateTaskRequest{Repository: "acme/empty", Prompt: "RUN: echo first > first.txt"}), contracts.TaskReady)
-	wantIn(t, w.patch(task), "+++ b/first.txt")
+	check.Text(t, w.patch(task), "+++ b/first.txt")
 	_, err := w.Publish(w.ctx, task.ID)
 	wantProblem(t, err, contracts.CodeConflict, "base commit")
 	must(w.Archive(w.ctx, task.ID, contracts.ArchiveTaskRequest{}))
@@ -182,7 +183,7 @@ func TestAPublicationNeverTakesOverAnotherBranchOrRepository(t *testing.T) {
 	if w.repository.Tip(late.Branch) != theirs || w.repository.Tip(moved.Branch) == "" || namesake.Tip(moved.Branch) != "" {
 		t.Errorf("the repository has %q and %q, and its namesake %q", w.repository.Tip(late.Branch), w.repository.Tip(moved.Branch), namesake.Tip(moved.Branch))
 	}
-	wantIn(t, w.shell(moved, "git fetch -q origin; git show origin/trunk:README.md"), "# API")
+	check.Text(t, w.shell(moved, "git fetch -q origin; git show origin/trunk:README.md"), "# API")
 }
 
 func TestAPushCountsThoughSomebodyPushesRightAfterIt(t *testing.T) {
@@ -221,12 +222,12 @@ func TestAPublicationThatHangsCanBeEnded(t *testing.T) {
 	pid := w.hangInHook(task)
 	must(w.RefreshDiff(w.ctx, task.ID))
 
-	wantIn(t, must(w.CancelPublication(w.ctx, task.ID)).Publication.Error, "cancelled")
+	check.Text(t, must(w.CancelPublication(w.ctx, task.ID)).Publication.Error, "cancelled")
 	w.shell(task, "test ! -e /proc/"+pid)
 
 	w.hangInHook(task)
 	must(w.Archive(w.ctx, task.ID, contracts.ArchiveTaskRequest{Discard: true}))
-	if wantIn(t, w.patch(task), "+one"); w.repository.Tip(task.Branch) != "" {
+	if check.Text(t, w.patch(task), "+one"); w.repository.Tip(task.Branch) != "" {
 		t.Error("a cancelled publication has pushed")
 	}
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/foundry-agents/foundry/contracts"
 	"github.com/foundry-agents/foundry/integrations/postgres/pgtest"
+	"github.com/foundry-agents/foundry/internal/check"
 	"github.com/foundry-agents/foundry/internal/server"
 )
 
@@ -84,7 +85,7 @@ func TestRepositoriesAreNotLookedForOnAnotherGitHub(t *testing.T) {
 	})
 	w := start(t, func(o *server.Options) { o.Config.DatabaseURL = database })
 	task := must(w.CreateTask(w.ctx, contracts.CreateTaskRequest{Repository: "acme/api", Prompt: "x"}))
-	wantIn(t, w.settle(task, contracts.TaskFailed).Error, "FOUNDRY_GITHUB_URL")
+	check.Text(t, w.settle(task, contracts.TaskFailed).Error, "FOUNDRY_GITHUB_URL")
 
 	must(w.AddRepository(w.ctx, "acme/api"))
 	must(w.RetryTask(w.ctx, task.ID))

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/foundry-agents/foundry/contracts"
+	"github.com/foundry-agents/foundry/internal/check"
 )
 
 func outcomes(w *world, task contracts.Task) string {
@@ -72,7 +73,7 @@ func TestStopEndsWhateverTheTurnIsAt(t *testing.T) {
 		t.Errorf("the stopped turn's changes are %+v", task.Changes)
 	}
 	w.shell(task, "test ! -e /proc/"+pid)
-	wantIn(t, transcript[contracts.ToolFinished](w, task, contracts.EventToolFinished)[0].Output, "so far", "[stopped]")
+	check.Text(t, transcript[contracts.ToolFinished](w, task, contracts.EventToolFinished)[0].Output, "so far", "[stopped]")
 
 	must(w.Stop(w.ctx, session))
 	must(w.Send(w.ctx, session, "SAY: Still here."))

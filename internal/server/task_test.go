@@ -16,6 +16,7 @@ import (
 
 	"github.com/foundry-agents/foundry/contracts"
 	"github.com/foundry-agents/foundry/contracts/client"
+	"github.com/foundry-agents/foundry/internal/check"
 	"github.com/foundry-agents/foundry/internal/server"
 )
 
@@ -49,8 +50,8 @@ func TestTheOrganizationSeesEachStepOfATask(t *testing.T) {
 		t.Errorf("the steps (-want +got):\n%s", diff)
 	}
 	task = must(w.Task(w.ctx, task.ID))
-	wantIn(t, strings.Join(task.Warnings, "\n"), "setpu", "verify has no effect")
-	wantIn(t, transcript[contracts.ToolFinished](w, task, contracts.EventToolFinished)[0].Output, "ready")
+	check.Text(t, strings.Join(task.Warnings, "\n"), "setpu", "verify has no effect")
+	check.Text(t, transcript[contracts.ToolFinished](w, task, contracts.EventToolFinished)[0].Output, "ready")
 	if diff := cmp.Diff([]contracts.TaskSummary{task.TaskSummary}, snapshot[contracts.OrganizationSnapshot](w, contracts.OrganizationTopic(organization)).Tasks); diff != "" {
 		t.Errorf("the organization's summaries (-task +summary):\n%s", diff)
 	}
@@ -114,9 +115,9 @@ func TestARepeatedRequestHasOneEffect(t *testing.T) {
 		t.Fatal(err)
 	}
 	repeat("/v1/sessions/"+string(task.Sessions[0].ID)+"/messages", `{"text":"Two"}`)
-	wantIn(t, repeat("/v1/tokens", `{"organization":"acme","role":"viewer"}`), `"token":"foundry_`)
+	check.Text(t, repeat("/v1/tokens", `{"organization":"acme","role":"viewer"}`), `"token":"foundry_`)
 	_, answer := w.request("POST", "/v1/tasks", `{"repository":"acme/api","prompt":"Other"}`, "Idempotency-Key", "/v1/tasks")
-	wantIn(t, answer, "different request")
+	check.Text(t, answer, "different request")
 	w.settle(task, contracts.TaskReady)
 
 	exec := func(ctx context.Context, script string) error {
@@ -174,7 +175,7 @@ func TestEachFailureNamesItsCauseAndCanBeRetried(t *testing.T) {
 		if task = w.settle(task, contracts.TaskFailed); task.Step != step {
 			t.Fatalf("the task failed at %s, want %s: %s", task.Step, step, task.Error)
 		}
-		wantIn(t, task.Error, cause...)
+		check.Text(t, task.Error, cause...)
 	}
 
 	failsAt(contracts.StepSandbox, "foundry-guest")
@@ -211,5 +212,5 @@ func TestABranchThatIsOnGitHubIsNotTakenOver(t *testing.T) {
 	w := start(t)
 	must(w.repository.Commit("theirs", map[string]string{"a": "a"}))
 	task := w.settle(w.create(contracts.CreateTaskRequest{Prompt: "x", Branch: "theirs"}), contracts.TaskFailed)
-	wantIn(t, task.Error, `already has a branch "theirs"`)
+	check.Text(t, task.Error, `already has a branch "theirs"`)
 }

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/foundry-agents/foundry/integrations/sandbox/local"
+	"github.com/foundry-agents/foundry/internal/check"
 	"github.com/foundry-agents/foundry/internal/sandbox/sandboxtest"
 )
 
@@ -13,10 +14,10 @@ func TestAMachineThatIsPutRightNeedsNoRestart(t *testing.T) {
 	driver, path := local.New(newConfig(t)), os.Getenv("PATH")
 
 	t.Setenv("PATH", t.TempDir())
-	wantError(t, driver.Check(t.Context()), "bubblewrap is not installed", "apt-get install bubblewrap")
+	check.Error(t, driver.Check(t.Context()), "bubblewrap is not installed", "apt-get install bubblewrap")
 
 	t.Setenv("PATH", path)
-	must(t, driver.Check(t.Context()))
+	check.NoError(t, driver.Check(t.Context()))
 }
 
 func TestCheckTurnsBubblewrapsWordsIntoAdvice(t *testing.T) {
@@ -31,7 +32,7 @@ func TestCheckTurnsBubblewrapsWordsIntoAdvice(t *testing.T) {
 		"bwrap: execvp bash: No such file or directory":                "config.toml",
 	} {
 		writeFile(t, bin, "bwrap", "#!/bin/sh\necho '"+said+"' >&2; exit 1\n")
-		wantError(t, local.New(config).Check(t.Context()), said, advice)
+		check.Error(t, local.New(config).Check(t.Context()), said, advice)
 	}
 }
 
@@ -51,7 +52,7 @@ func TestCheckNamesWhatIsWrongWithTheSettings(t *testing.T) {
 			config := newConfig(t)
 			c.change(&config)
 			_, err := local.New(config).Create(t.Context(), handle.ID)
-			wantError(t, err, c.want...)
+			check.Error(t, err, c.want...)
 		})
 	}
 }
@@ -59,14 +60,14 @@ func TestCheckNamesWhatIsWrongWithTheSettings(t *testing.T) {
 func TestAPrivateDataFolderIsAProblemOnlyForRoot(t *testing.T) {
 	t.Parallel()
 	config := newConfig(t)
-	must(t, os.Chmod(config.Home, 0o700))
+	check.NoError(t, os.Chmod(config.Home, 0o700))
 
 	err := local.New(config).Check(t.Context())
 
 	// Only root runs its sandboxes as another user.
 	if os.Geteuid() == 0 {
-		wantError(t, err, "sandboxes run as user", "chmod o+x", config.Home)
+		check.Error(t, err, "sandboxes run as user", "chmod o+x", config.Home)
 	} else {
-		must(t, err)
+		check.NoError(t, err)
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/foundry-agents/foundry/internal/check"
 	"github.com/foundry-agents/foundry/internal/sandbox/sandboxtest"
 )
 
@@ -16,15 +17,15 @@ func TestASandboxHasOnlyItsOwnLoopback(t *testing.T) {
 	t.Parallel()
 	// The gateway has a port in the sandbox too, which may be the same, but only on 127.0.0.1.
 	server, err := net.ListenTCP("tcp", &net.TCPAddr{IP: net.IPv4(127, 0, 0, 2)})
-	must(t, err)
+	check.NoError(t, err)
 	defer server.Close()
 	s := sandboxtest.New(t, sandboxtest.Options{})
 
 	// Where tunnel modules are loaded, every namespace lists their devices, which are down and have no route.
-	wantEqual(t, "interfaces", s.Run(`sed -n 's/^ *\([^ ]*\):.*/\1/p' /proc/net/dev | grep -Evx '(tunl|sit|gre|gretap|erspan|ip6tnl|ip6gre|ip6?_vti)0'`), "lo\n")
-	wantEqual(t, "routes", s.Run("tail -n +2 /proc/net/route"), "")
+	check.Equal(t, "interfaces", s.Run(`sed -n 's/^ *\([^ ]*\):.*/\1/p' /proc/net/dev | grep -Evx '(tunl|sit|gre|gretap|erspan|ip6tnl|ip6gre|ip6?_vti)0'`), "lo\n")
+	check.Equal(t, "routes", s.Run("tail -n +2 /proc/net/route"), "")
 	said := s.Run(fmt.Sprintf("! (: </dev/tcp/%s)", strings.Replace(server.Addr().String(), ":", "/", 1)))
-	wantEqual(t, "the machine's loopback refuses", strings.Contains(said, "Connection refused"), true)
+	check.Equal(t, "the machine's loopback refuses", strings.Contains(said, "Connection refused"), true)
 }
 
 func TestASandboxHasNothingOfTheServersEnvironment(t *testing.T) {
@@ -42,11 +43,11 @@ func TestASandboxHasNothingOfTheServersEnvironment(t *testing.T) {
 func TestACommandInheritsNoOpenFile(t *testing.T) {
 	// Unlike a file that Go opens, this one survives an exec, as those do that the server is started with.
 	fd, err := syscall.Open(writeFile(t, t.TempDir(), "private", ""), syscall.O_RDONLY, 0)
-	must(t, err)
+	check.NoError(t, err)
 	defer syscall.Close(fd)
 	s := sandboxtest.New(t, sandboxtest.Options{})
 
-	wantEqual(t, "descriptors", s.Run("ls /proc/$$/fd; :"), "0\n1\n2\n")
+	check.Equal(t, "descriptors", s.Run("ls /proc/$$/fd; :"), "0\n1\n2\n")
 }
 
 func TestASandboxIsNeverRoot(t *testing.T) {
@@ -54,10 +55,10 @@ func TestASandboxIsNeverRoot(t *testing.T) {
 	home := sandboxtest.Home(t)
 	s := sandboxtest.New(t, sandboxtest.Options{Home: home})
 
-	wantEqual(t, "user", s.Run("whoami; grep CapEff /proc/self/status; touch mine"), "agent\nCapEff:\t0000000000000000\n")
+	check.Equal(t, "user", s.Run("whoami; grep CapEff /proc/self/status; touch mine"), "agent\nCapEff:\t0000000000000000\n")
 
 	info, err := os.Stat(filepath.Join(home, "sandboxes", string(handle.ID), "checkout", "mine"))
-	must(t, err)
+	check.NoError(t, err)
 	if owner := info.Sys().(*syscall.Stat_t); owner.Uid == 0 {
 		t.Error("on the machine, the sandbox's file belongs to root")
 	}
@@ -66,7 +67,7 @@ func TestASandboxIsNeverRoot(t *testing.T) {
 func TestASandboxWritesOnlyToItsOwnFolders(t *testing.T) {
 	t.Parallel()
 	mount := sandboxtest.Mount(t)
-	must(t, os.Chmod(mount, 0o777))
+	check.NoError(t, os.Chmod(mount, 0o777))
 	s := sandboxtest.New(t, sandboxtest.Options{Mounts: []string{mount}})
 
 	s.Run("touch /checkout/file /tmp/file ~/file $FOUNDRY_RUNTIME_DIR/file")
@@ -76,7 +77,7 @@ func TestASandboxWritesOnlyToItsOwnFolders(t *testing.T) {
 			t.Errorf("writing to %s gives %q, want it to be read-only", dir, said)
 		}
 	}
-	wantEqual(t, "the machine's private folders", s.Run("ls -d /root /var /etc/shadow /etc/gitconfig 2>/dev/null || true"), "")
+	check.Equal(t, "the machine's private folders", s.Run("ls -d /root /var /etc/shadow /etc/gitconfig 2>/dev/null || true"), "")
 }
 
 func TestTheDataFolderIsHiddenEvenUnderAMount(t *testing.T) {
@@ -86,11 +87,11 @@ func TestTheDataFolderIsHiddenEvenUnderAMount(t *testing.T) {
 	writeFile(t, mount, "tool", "")
 	writeFile(t, home, "dummy.key", "")
 	alias := filepath.Join(sandboxtest.Mount(t), "alias")
-	must(t, os.Symlink(mount, alias))
+	check.NoError(t, os.Symlink(mount, alias))
 	s := sandboxtest.New(t, sandboxtest.Options{Home: home, Mounts: []string{mount, alias}})
 
 	for _, dir := range []string{mount, alias} {
-		wantEqual(t, "what "+dir+" holds", s.Run("cd "+dir+"; find . | sort"), ".\n./data\n./tool\n")
+		check.Equal(t, "what "+dir+" holds", s.Run("cd "+dir+"; find . | sort"), ".\n./data\n./tool\n")
 	}
 }
 
@@ -100,6 +101,6 @@ func TestThePathHasTheToolsThatASandboxCanSee(t *testing.T) {
 	writeFile(t, mount, "compiler", "#!/bin/sh\necho compiled\n")
 	s := sandboxtest.New(t, sandboxtest.Options{Mounts: []string{mount}, Path: []string{"/not/mounted", mount, ".", "/usr/bin"}})
 
-	wantEqual(t, "the tool and the path", s.Run("compiler; echo $PATH"),
+	check.Equal(t, "the tool and the path", s.Run("compiler; echo $PATH"),
 		"compiled\n/home/agent/.local/bin:"+mount+":/usr/bin:/usr/local/bin:/bin\n")
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/foundry-agents/foundry/contracts"
 	"github.com/foundry-agents/foundry/integrations/sandbox/local"
+	"github.com/foundry-agents/foundry/internal/check"
 	"github.com/foundry-agents/foundry/internal/guestapi"
 	"github.com/foundry-agents/foundry/internal/sandbox"
 	"github.com/foundry-agents/foundry/internal/sandbox/sandboxtest"
@@ -21,7 +22,7 @@ import (
 func list(t *testing.T, driver *local.Driver) []sandbox.Handle {
 	t.Helper()
 	handles, err := driver.List(t.Context())
-	must(t, err)
+	check.NoError(t, err)
 	return handles
 }
 
@@ -34,24 +35,24 @@ func TestCreatingTwiceFindsTheSameSandbox(t *testing.T) {
 
 	externalID, err := s.Driver.Create(t.Context(), handle.ID)
 
-	must(t, err)
-	wantEqual(t, "external id", externalID, handle.ExternalID)
-	wantEqual(t, "sandboxes", list(t, s.Driver), []sandbox.Handle{handle})
-	wantEqual(t, "guest", s.Ticket().BootID, boot)
-	wantEqual(t, "work", s.Run("cat work"), "work\n")
+	check.NoError(t, err)
+	check.Equal(t, "external id", externalID, handle.ExternalID)
+	check.Equal(t, "sandboxes", list(t, s.Driver), []sandbox.Handle{handle})
+	check.Equal(t, "guest", s.Ticket().BootID, boot)
+	check.Equal(t, "work", s.Run("cat work"), "work\n")
 }
 
 func TestACancelledCreateMakesNothing(t *testing.T) {
 	t.Parallel()
 	driver := local.New(newConfig(t))
-	must(t, driver.Check(t.Context()))
+	check.NoError(t, driver.Check(t.Context()))
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
 
 	_, err := driver.Create(ctx, handle.ID)
 
-	wantError(t, err, context.Canceled.Error())
-	wantEqual(t, "sandboxes", list(t, driver), nil)
+	check.Error(t, err, context.Canceled.Error())
+	check.Equal(t, "sandboxes", list(t, driver), nil)
 }
 
 func TestTheDataFolderMayBeLongerThanASocketsAddress(t *testing.T) {
@@ -60,7 +61,7 @@ func TestTheDataFolderMayBeLongerThanASocketsAddress(t *testing.T) {
 
 	s := sandboxtest.New(t, sandboxtest.Options{Home: home})
 
-	wantEqual(t, "output", s.Run("echo reached"), "reached\n")
+	check.Equal(t, "output", s.Run("echo reached"), "reached\n")
 }
 
 func TestAttachingAtOnceStartsOneGuest(t *testing.T) {
@@ -85,9 +86,9 @@ func TestAttachingAtOnceStartsOneGuest(t *testing.T) {
 		})
 	}
 
-	must(t, attaching.Wait())
+	check.NoError(t, attaching.Wait())
 	for _, boot := range boots {
-		wantEqual(t, "guest", boot, s.Ticket().BootID)
+		check.Equal(t, "guest", boot, s.Ticket().BootID)
 	}
 }
 
@@ -105,15 +106,15 @@ func TestDestroyLeavesNoProcessAndNoFile(t *testing.T) {
 		for i in {1..30}; do setsid sleep infinity & done`)
 	s.RestartServer()
 
-	must(t, s.Driver.Destroy(t.Context(), handle))
+	check.NoError(t, s.Driver.Destroy(t.Context(), handle))
 
 	file, err := os.Open(lock)
-	must(t, err)
+	check.NoError(t, err)
 	defer file.Close()
 	if err := syscall.Flock(int(file.Fd()), syscall.LOCK_EX|syscall.LOCK_NB); err != nil {
 		t.Errorf("a process of the sandbox still holds its lock: %v", err)
 	}
-	wantEqual(t, "sandboxes", list(t, s.Driver), nil)
+	check.Equal(t, "sandboxes", list(t, s.Driver), nil)
 	if _, err := s.Driver.Attach(t.Context(), handle); !errors.Is(err, sandbox.ErrGone) {
 		t.Errorf("attaching gives %v, want ErrGone", err)
 	}
@@ -123,10 +124,10 @@ func TestDestroyCatchesASandboxThatIsStillStarting(t *testing.T) {
 	t.Parallel()
 	s := sandboxtest.New(t, sandboxtest.Options{})
 	conn, err := s.Driver.Attach(t.Context(), handle)
-	must(t, err)
+	check.NoError(t, err)
 	defer conn.Close()
 
-	must(t, s.Driver.Destroy(t.Context(), handle))
+	check.NoError(t, s.Driver.Destroy(t.Context(), handle))
 
 	_ = guestapi.WriteGreeting(conn, guestapi.Hello{Version: guestapi.Version})
 	if welcome, err := guestapi.ReadGreeting[guestapi.Welcome](conn); err == nil {
@@ -138,8 +139,8 @@ func TestDestroyingNothingIsNoError(t *testing.T) {
 	t.Parallel()
 	home := filepath.Join(t.TempDir(), "never made")
 
-	must(t, local.New(local.Config{Home: home}).Destroy(t.Context(), handle))
-	must(t, local.DestroyAll(t.Context(), home))
+	check.NoError(t, local.New(local.Config{Home: home}).Destroy(t.Context(), handle))
+	check.NoError(t, local.DestroyAll(t.Context(), home))
 }
 
 func TestAnIDCannotNameAnotherFolder(t *testing.T) {
@@ -147,8 +148,8 @@ func TestAnIDCannotNameAnotherFolder(t *testing.T) {
 	s := sandboxtest.New(t, sandboxtest.Options{})
 
 	for _, id := range []contracts.SandboxID{"", ".", "..", "/", ".shared", "other/" + handle.ID} {
-		wantError(t, s.Driver.Destroy(t.Context(), sandbox.Handle{ID: id}), "is not the id of a sandbox")
+		check.Error(t, s.Driver.Destroy(t.Context(), sandbox.Handle{ID: id}), "is not the id of a sandbox")
 	}
 
-	wantEqual(t, "sandboxes", list(t, s.Driver), []sandbox.Handle{handle})
+	check.Equal(t, "sandboxes", list(t, s.Driver), []sandbox.Handle{handle})
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/foundry-agents/foundry/internal/check"
 	"github.com/foundry-agents/foundry/internal/guest/filetool"
 	"github.com/foundry-agents/foundry/internal/guestapi"
 )
@@ -27,8 +28,8 @@ func inCheckout(t *testing.T, files files) {
 	t.Setenv("GIT_CONFIG_NOSYSTEM", "1")
 	run(t, "git init --quiet")
 	for path, content := range files {
-		must(t, os.MkdirAll(filepath.Dir(path), 0o755))
-		must(t, os.WriteFile(path, []byte(content), 0o644))
+		check.NoError(t, os.MkdirAll(filepath.Dir(path), 0o755))
+		check.NoError(t, os.WriteFile(path, []byte(content), 0o644))
 	}
 }
 
@@ -42,7 +43,7 @@ func run(t *testing.T, script string) {
 func call(t *testing.T, request guestapi.FileRequest) (stdout, stderr string, code int) {
 	t.Helper()
 	encoded, err := json.Marshal(request)
-	must(t, err)
+	check.NoError(t, err)
 	var out, errOut strings.Builder
 	code = filetool.Main(bytes.NewReader(encoded), &out, &errOut)
 	return out.String(), errOut.String(), code
@@ -69,13 +70,6 @@ func wantContent(t *testing.T, path, want string) {
 	t.Helper()
 	if got, err := os.ReadFile(path); err != nil || string(got) != want {
 		t.Errorf("%s holds %q (%v), want %q", path, got, err, want)
-	}
-}
-
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/foundry-agents/foundry/internal/check"
 	"github.com/foundry-agents/foundry/internal/guestapi"
 )
 
@@ -32,7 +33,7 @@ func inSourceTree(t *testing.T) {
 func TestGlobListsWhatGitDoesNotIgnore(t *testing.T) {
 	inSourceTree(t)
 	checkout, err := os.Getwd()
-	must(t, err)
+	check.NoError(t, err)
 
 	wantResult(t, glob("**/*.go", "."), "main.go\nsrc/größe.go\n")
 	wantResult(t, glob("./*.go", "."), "main.go\n")
@@ -55,7 +56,7 @@ func TestGrepSearchesWhatGitDoesNotIgnore(t *testing.T) {
 func TestAnIgnoredOrForeignFolderIsSearchedIfItIsNamed(t *testing.T) {
 	inSourceTree(t)
 	outside := t.TempDir()
-	must(t, os.WriteFile(outside+"/log", []byte("failed\n"), 0o600))
+	check.NoError(t, os.WriteFile(outside+"/log", []byte("failed\n"), 0o600))
 
 	wantResult(t, glob("**", "vendor"), "vendor/lib/lib.go\n")
 	wantResult(t, grep("failed", outside, ""), outside+"/log:1:failed\n")

@@ -4,6 +4,7 @@ import (
 	"os"
 	"testing"
 
+	"github.com/foundry-agents/foundry/internal/check"
 	"github.com/foundry-agents/foundry/internal/guestapi"
 )
 
@@ -51,7 +52,7 @@ func TestNothingInGitsFolderIsChanged(t *testing.T) {
 	inCheckout(t, files{".git/marker": "as it was"})
 	run(t, "ln -s .git folder; ln -s .git/marker file; ln -s .git/new dangling; ln -s dangling chain")
 	checkout, err := os.Getwd()
-	must(t, err)
+	check.NoError(t, err)
 
 	for _, path := range []string{
 		".git/marker", ".git/new/file", checkout + "/.git/new", "missing/../.git/new", "module/.git",
@@ -80,7 +81,7 @@ func TestEditReplacesOneMatchOrAll(t *testing.T) {
 func TestEditRefusesAnUnclearRequest(t *testing.T) {
 	const content = "}\n}\n}\n"
 	inCheckout(t, files{"file": content, "huge": ""})
-	must(t, os.Truncate("huge", 33<<20))
+	check.NoError(t, os.Truncate("huge", 33<<20))
 	run(t, "mkfifo fifo")
 
 	wantFailure(t, edit("file", "{", "}"), "does not hold that text")

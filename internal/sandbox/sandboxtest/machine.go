@@ -13,6 +13,7 @@ import (
 	"testing"
 
 	"github.com/foundry-agents/foundry/integrations/sandbox/local"
+	"github.com/foundry-agents/foundry/internal/check"
 )
 
 const guestPackage = "github.com/foundry-agents/foundry/cmd/foundry-guest"
@@ -26,7 +27,7 @@ func Guest(t testing.TB) string {
 		t.Fatalf("build the guest: %v", err)
 	}
 	path := filepath.Join(t.TempDir(), "foundry-guest")
-	must(t, os.WriteFile(path, program, 0o755))
+	check.NoError(t, os.WriteFile(path, program, 0o755))
 	return path
 }
 
@@ -87,19 +88,12 @@ func Mount(t testing.TB) string {
 func publicDir(t testing.TB, mode os.FileMode) string {
 	t.Helper()
 	dir, err := os.MkdirTemp("", "foundry-test-") //nolint:usetesting // Only its owner can enter the parent of t.TempDir.
-	must(t, err)
+	check.NoError(t, err)
 	t.Cleanup(func() {
 		if err := os.RemoveAll(dir); err != nil {
 			t.Error(err)
 		}
 	})
-	must(t, os.Chmod(dir, mode))
+	check.NoError(t, os.Chmod(dir, mode))
 	return dir
-}
-
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
 }

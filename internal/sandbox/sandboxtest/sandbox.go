@@ -13,6 +13,7 @@ import (
 
 	"github.com/foundry-agents/foundry/contracts"
 	"github.com/foundry-agents/foundry/integrations/sandbox/local"
+	"github.com/foundry-agents/foundry/internal/check"
 	"github.com/foundry-agents/foundry/internal/sandbox"
 )
 
@@ -82,7 +83,7 @@ func New(t testing.TB, options Options) *Sandbox {
 		}
 	})
 	_, err := s.Pool.Create(t.Context(), Provider, ID)
-	must(t, err)
+	check.NoError(t, err)
 	return s
 }
 
@@ -111,7 +112,7 @@ func (s *Sandbox) KillGuest() {
 func (s *Sandbox) Ticket() sandbox.Ticket {
 	s.t.Helper()
 	ticket, err := s.NewTicket(s.t.Context(), rand.Text())
-	must(s.t, err)
+	check.NoError(s.t, err)
 	return ticket
 }
 
@@ -121,7 +122,7 @@ func (s *Sandbox) Run(script string) string {
 	ticket := s.Ticket()
 	defer s.Release(s.t.Context(), ticket)
 	result, err := s.Shell(s.t.Context(), ticket, "set -e\n"+script, Patience)
-	must(s.t, err)
+	check.NoError(s.t, err)
 	if !result.OK() {
 		s.t.Fatalf("%s\nended as %+v:\n%s", script, result.Exit, result.Stdout)
 	}

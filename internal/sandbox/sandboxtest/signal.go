@@ -8,6 +8,8 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	"github.com/foundry-agents/foundry/internal/check"
 )
 
 // Signal lets a test wait for a script in the sandbox, or the script for the
@@ -22,11 +24,11 @@ type Signal struct {
 func (s *Sandbox) NewSignal() Signal {
 	s.t.Helper()
 	path := filepath.Join(s.signals, rand.Text())
-	must(s.t, syscall.Mkfifo(path, 0o666))
-	must(s.t, os.Chmod(path, 0o666))
+	check.NoError(s.t, syscall.Mkfifo(path, 0o666))
+	check.NoError(s.t, os.Chmod(path, 0o666))
 	// With both ends held here, opening it never blocks the script.
 	fifo, err := os.OpenFile(path, os.O_RDWR, 0)
-	must(s.t, err)
+	check.NoError(s.t, err)
 	s.t.Cleanup(func() { _ = fifo.Close() })
 	return Signal{t: s.t, fifo: fifo}
 }
@@ -41,13 +43,13 @@ func (s Signal) WaitCommand() string { return fmt.Sprintf("read -r _ <%q", s.fif
 func (s Signal) Send() {
 	s.t.Helper()
 	_, err := s.fifo.WriteString("\n")
-	must(s.t, err)
+	check.NoError(s.t, err)
 }
 
 // Wait returns once a [Signal.SendCommand] has run.
 func (s Signal) Wait() {
 	s.t.Helper()
-	must(s.t, s.fifo.SetReadDeadline(time.Now().Add(Patience)))
+	check.NoError(s.t, s.fifo.SetReadDeadline(time.Now().Add(Patience)))
 	if _, err := s.fifo.Read(make([]byte, 1)); err != nil {
 		s.t.Fatalf("the sandbox sent no signal: %v", err)
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/foundry-agents/foundry/internal/check"
 	"github.com/foundry-agents/foundry/internal/standin/fakegithub"
 )
 
@@ -14,9 +15,9 @@ func TestCommitStartsANewBranchFromTheDefaultOne(t *testing.T) {
 	const branch = "fix/#12-日本語"
 	files := map[string]string{"文档/说明 1.md": "no newline", "-n": "", "\"a\\b\"\n": "\x00\xff\n"}
 	_, err := repository.Commit(branch, files)
-	must(t, err)
+	check.NoError(t, err)
 	tip, err := repository.Commit(branch, map[string]string{"later": "1"})
-	must(t, err)
+	check.NoError(t, err)
 
 	if got := repository.Tip(branch); got != tip || repository.Tip("fix") != "" {
 		t.Errorf("the branch is at %q, want %q and no branch for its prefix", got, tip)
@@ -54,7 +55,7 @@ func TestGitIsFoundOnceAndIgnoresTheEnvironment(t *testing.T) {
 	t.Setenv("PATH", t.TempDir())
 
 	_, err := server.CreateRepository("acme/api", "trunk", map[string]string{"README.md": ""})
-	must(t, err)
+	check.NoError(t, err)
 	if strays, err := os.ReadDir(objects); err != nil || len(strays) != 0 {
 		t.Errorf("git wrote %v, %v where the environment said", strays, err)
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/foundry-agents/foundry/internal/check"
 	"github.com/foundry-agents/foundry/internal/standin/fakegithub"
 )
 
@@ -19,7 +20,7 @@ func newServer(t *testing.T) (*fakegithub.Server, *fakegithub.Repository) {
 	t.Helper()
 	server := fakegithub.New(t.TempDir(), token)
 	repository, err := server.CreateRepository("acme/api", "trunk", map[string]string{"README.md": "# API\n"})
-	must(t, err)
+	check.NoError(t, err)
 	return server, repository
 }
 
@@ -31,13 +32,6 @@ func get(ctx context.Context, server http.Handler, path, credential string) *htt
 	answer := httptest.NewRecorder()
 	server.ServeHTTP(answer, request)
 	return answer
-}
-
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
 }
 
 func TestAccess(t *testing.T) {
@@ -86,7 +80,7 @@ func TestAListLinksToItsOtherPages(t *testing.T) {
 func TestAPullRequestsPageIsPublicLabelledAndEscaped(t *testing.T) {
 	server, repository := newServer(t)
 	number := repository.OpenPullRequest(fakegithub.PullRequest{Head: "<script>", Base: "trunk"})
-	must(t, repository.EditPullRequest(number, "<script>title", "<script>body"))
+	check.NoError(t, repository.EditPullRequest(number, "<script>title", "<script>body"))
 	page := get(t.Context(), server, "/acme/api/pull/1", "").Body.String()
 	for _, want := range []string{"stand-in", "&lt;script&gt;title", "&lt;script&gt;body"} {
 		if !strings.Contains(page, want) || strings.Contains(page, "<script>") {
