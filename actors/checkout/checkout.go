@@ -3,9 +3,9 @@
 // saving the work in one line, and keeps the stored diff.
 //
 // It runs no git: the first operation in line is a job, which has the sandbox
-// do it. A job's name is part of its commands' ids, so after a crash it resumes.
-// A push starts only once its old and new commit are recorded here, which is
-// what the gateway checks it against.
+// do it. An operation's id is part of its commands' ids, so after a crash it
+// resumes. A push starts only once its old and new commit are recorded here,
+// which is what the gateway checks it against.
 package checkout
 
 import (

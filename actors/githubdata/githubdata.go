@@ -52,9 +52,7 @@ var (
 func New(deps Deps) kernel.Actor {
 	return kernel.Definition[state]{
 		Kind: message.GitHubData,
-		Load: func(ctx context.Context, q postgres.Querier, id string) (state, error) {
-			return syncs.One(ctx, q, "WHERE organization_id = $1", id)
-		},
+		Load: syncs.Get,
 		Handlers: []kernel.Handler[state]{
 			kernel.AnswerKnowing(func(ctx context.Context, q postgres.Querier, c message.TrackRepository) ([]mirror, error) {
 				return mirrors.All(ctx, q, "WHERE id = $1", message.RepositoryID(c.Repository.ID))

@@ -51,9 +51,7 @@ var (
 func New() kernel.Actor {
 	return kernel.Definition[state]{
 		Kind: message.Organization,
-		Load: func(ctx context.Context, q postgres.Querier, id string) (state, error) {
-			return organizations.One(ctx, q, "WHERE id = $1", id)
-		},
+		Load: organizations.Get,
 		Handlers: []kernel.Handler[state]{
 			kernel.On((*state).name).Creating(),
 			kernel.On((*state).summarizeRepository),

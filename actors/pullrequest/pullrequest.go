@@ -8,12 +8,9 @@
 package pullrequest
 
 import (
-	"context"
-
 	"github.com/foundry-agents/foundry/actors/kernel"
 	"github.com/foundry-agents/foundry/actors/message"
 	"github.com/foundry-agents/foundry/contracts"
-	"github.com/foundry-agents/foundry/integrations/postgres"
 	"github.com/foundry-agents/foundry/internal/table"
 )
 
@@ -43,9 +40,7 @@ var pullRequests = table.New[state]("pull_requests", "task_id")
 func New(deps Deps) kernel.Actor {
 	return kernel.Definition[state]{
 		Kind: message.PullRequest,
-		Load: func(ctx context.Context, q postgres.Querier, id string) (state, error) {
-			return pullRequests.One(ctx, q, "WHERE task_id = $1", id)
-		},
+		Load: pullRequests.Get,
 		Handlers: []kernel.Handler[state]{
 			kernel.On((*state).publish).Creating(),
 			kernel.On((*state).abandon),

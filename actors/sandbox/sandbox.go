@@ -37,9 +37,7 @@ var sandboxes = table.New[state]("sandboxes", "id")
 func New(pool *sandbox.Pool) kernel.Actor {
 	return kernel.Definition[state]{
 		Kind: message.Sandbox,
-		Load: func(ctx context.Context, q postgres.Querier, id string) (state, error) {
-			return sandboxes.One(ctx, q, "WHERE id = $1", id)
-		},
+		Load: sandboxes.Get,
 		Handlers: []kernel.Handler[state]{
 			kernel.On((*state).create).Creating(),
 			kernel.On((*state).created),

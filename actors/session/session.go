@@ -8,13 +8,11 @@
 package session
 
 import (
-	"context"
 	"encoding/json"
 
 	"github.com/foundry-agents/foundry/actors/kernel"
 	"github.com/foundry-agents/foundry/actors/message"
 	"github.com/foundry-agents/foundry/contracts"
-	"github.com/foundry-agents/foundry/integrations/postgres"
 	"github.com/foundry-agents/foundry/internal/agent"
 	"github.com/foundry-agents/foundry/internal/table"
 )
@@ -44,9 +42,7 @@ var sessions = table.New[state]("sessions", "id")
 func New(deps Deps) kernel.Actor {
 	return kernel.Definition[state]{
 		Kind: message.Session,
-		Load: func(ctx context.Context, q postgres.Querier, id string) (state, error) {
-			return sessions.One(ctx, q, "WHERE id = $1", id)
-		},
+		Load: sessions.Get,
 		Handlers: []kernel.Handler[state]{
 			kernel.On((*state).create).Creating(),
 			kernel.On((*state).deliver),

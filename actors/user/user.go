@@ -26,9 +26,7 @@ var users = table.New[state]("users", "id")
 func New() kernel.Actor {
 	return kernel.Definition[state]{
 		Kind: message.User,
-		Load: func(ctx context.Context, q postgres.Querier, id string) (state, error) {
-			return users.One(ctx, q, "WHERE id = $1", id)
-		},
+		Load: users.Get,
 		Handlers: []kernel.Handler[state]{
 			kernel.On((*state).ensureOwner).Creating(),
 			kernel.AnswerKnowing(sameToken, (*state).createToken),

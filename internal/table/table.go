@@ -18,6 +18,7 @@ import (
 // Table is a table whose rows are Rows.
 type Table[Row any] struct {
 	name      string
+	key       string
 	fields    [][]int
 	selectSQL string
 	putSQL    string
@@ -29,7 +30,7 @@ var wordBoundary = regexp.MustCompile(`([a-z])([A-Z])`)
 // included, is the column of that name in snake case, where a word begins at
 // each capital that follows a small letter. Key lists the primary key.
 func New[Row any](name, key string) Table[Row] {
-	t := Table[Row]{name: name}
+	t := Table[Row]{name: name, key: key}
 	var columns, values, excluded []string
 	for _, field := range reflect.VisibleFields(reflect.TypeFor[Row]()) {
 		if field.Anonymous || !field.IsExported() {
@@ -85,4 +86,9 @@ func (t Table[Row]) One(ctx context.Context, q postgres.Querier, clause string, 
 		return zero, err
 	}
 	return all[0], nil
+}
+
+// Get is [Table.One] by the primary key, for a table whose key is one text column.
+func (t Table[Row]) Get(ctx context.Context, q postgres.Querier, key string) (Row, error) {
+	return t.One(ctx, q, "WHERE "+t.key+" = $1", key)
 }
