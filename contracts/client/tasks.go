@@ -51,6 +51,14 @@ func (c *Client) AwaitTask(ctx context.Context, id contracts.TaskID, done func(c
 	return task, errors.New("the subscription has ended")
 }
 
+// beginAndAwait asks for slow work on a task, and follows the task until done is true.
+func (c *Client) beginAndAwait(ctx context.Context, route string, id contracts.TaskID, request any, done func(contracts.Task) bool) (contracts.Task, error) {
+	if asked, err := call[contracts.Task](ctx, c, http.MethodPost, pathOf(route, id), request); err != nil {
+		return asked, err
+	}
+	return c.AwaitTask(ctx, id, done)
+}
+
 // RetryTask has a failed task repeat the step that it failed at.
 func (c *Client) RetryTask(ctx context.Context, id contracts.TaskID) (contracts.Task, error) {
 	return call[contracts.Task](ctx, c, http.MethodPost, pathOf("/v1/tasks/%s/retry", id), nil)
@@ -59,11 +67,7 @@ func (c *Client) RetryTask(ctx context.Context, id contracts.TaskID) (contracts.
 // Publish commits and pushes a task's work and opens or updates its pull
 // request. It returns when that is done. Cancelling ctx ends only the waiting.
 func (c *Client) Publish(ctx context.Context, id contracts.TaskID) (contracts.Task, error) {
-	asked, err := call[contracts.Task](ctx, c, http.MethodPost, pathOf("/v1/tasks/%s/publish", id), nil)
-	if err != nil {
-		return asked, err
-	}
-	task, err := c.AwaitTask(ctx, id, notPublishing)
+	task, err := c.beginAndAwait(ctx, "/v1/tasks/%s/publish", id, nil, notPublishing)
 	if err == nil && task.Publication != nil && task.Publication.Status == contracts.PublicationFailed {
 		err = contracts.Problemf(contracts.CodeUpstream, "the task is not published: %s", task.Publication.Error)
 	}
@@ -72,11 +76,7 @@ func (c *Client) Publish(ctx context.Context, id contracts.TaskID) (contracts.Ta
 
 // CancelPublication ends a publication that is running, and returns once it has ended, in whichever way.
 func (c *Client) CancelPublication(ctx context.Context, id contracts.TaskID) (contracts.Task, error) {
-	asked, err := call[contracts.Task](ctx, c, http.MethodPost, pathOf("/v1/tasks/%s/publish/cancel", id), nil)
-	if err != nil {
-		return asked, err
-	}
-	return c.AwaitTask(ctx, id, notPublishing)
+	return c.beginAndAwait(ctx, "/v1/tasks/%s/publish/cancel", id, nil, notPublishing)
 }
 
 // notPublishing also waits for the diff that is stored after a publication.
@@ -87,11 +87,9 @@ func notPublishing(task contracts.Task) bool {
 // Archive stops a task, saves its work and destroys its sandbox. It returns
 // when that is done. Cancelling ctx ends only the waiting.
 func (c *Client) Archive(ctx context.Context, id contracts.TaskID, request contracts.ArchiveTaskRequest) (contracts.Task, error) {
-	asked, err := call[contracts.Task](ctx, c, http.MethodPost, pathOf("/v1/tasks/%s/archive", id), request)
-	if err != nil {
-		return asked, err
-	}
-	task, err := c.AwaitTask(ctx, id, func(task contracts.Task) bool { return task.Status.Settled() || task.Step != contracts.StepArchive })
+	task, err := c.beginAndAwait(ctx, "/v1/tasks/%s/archive", id, request, func(task contracts.Task) bool {
+		return task.Status.Settled() || task.Step != contracts.StepArchive
+	})
 	if err == nil && task.Status != contracts.TaskArchived {
 		err = contracts.Problemf(contracts.CodeUpstream, "the task is not archived: %s", task.Error)
 	}

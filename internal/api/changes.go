@@ -28,12 +28,9 @@ func (a *api) changeRoutes() {
 		func(ctx context.Context, _ call, in *diffInput) (*body[contracts.Diff], error) {
 			return respond(checkout.Diff(ctx, a.DB, in.Task, in.Cursor, in.Limit))
 		})
-	route(a, contracts.RoleMember, answering(http.StatusAccepted,
-		operation(http.MethodPost, "/v1/tasks/{task}/diff/refresh", "refreshDiff", "Store the diff as it is in the sandbox now"),
-		"It is over when the task's `changes.revision` reaches this answer's `changes.requested`."),
-		func(ctx context.Context, c call, in *TaskPath) (*taskBody, error) {
-			return respond(ask(ctx, a, c.origin(), message.RefreshChanges{TaskID: in.Task}))
-		})
+	taskCommandRoute(a, operation(http.MethodPost, "/v1/tasks/{task}/diff/refresh", "refreshDiff", "Store the diff as it is in the sandbox now"),
+		"It is over when the task's `changes.revision` reaches this answer's `changes.requested`.",
+		func(id contracts.TaskID) message.RefreshChanges { return message.RefreshChanges{TaskID: id} })
 	a.blobRoute(operation(http.MethodGet, "/v1/tasks/{task}/patch", "getPatch", "Download the stored diff, for `git apply`"),
 		"text/x-diff", checkout.Patch)
 	a.blobRoute(operation(http.MethodGet, "/v1/tasks/{task}/bundle", "getBundle", "Download an archived task's work as a git bundle"),

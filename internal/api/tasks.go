@@ -8,6 +8,9 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/danielgtaylor/huma/v2"
+
+	"github.com/foundry-agents/foundry/actors/kernel"
 	"github.com/foundry-agents/foundry/actors/message"
 	"github.com/foundry-agents/foundry/actors/task"
 	"github.com/foundry-agents/foundry/contracts"
@@ -66,29 +69,28 @@ func (a *api) taskRoutes() {
 		func(ctx context.Context, _ call, in *TaskPath) (*taskBody, error) {
 			return respond(read(ctx, a, task.Get, in.Task))
 		})
-	route(a, contracts.RoleMember, answering(http.StatusAccepted,
-		operation(http.MethodPost, "/v1/tasks/{task}/retry", "retryTask", "Retry a failed task"),
-		"Repeats the step that failed, and none before it."),
-		func(ctx context.Context, c call, in *TaskPath) (*taskBody, error) {
-			return respond(ask(ctx, a, c.origin(), message.RetryTask{TaskID: in.Task}))
-		})
-	route(a, contracts.RoleMember, answering(http.StatusAccepted,
-		operation(http.MethodPost, "/v1/tasks/{task}/publish", "publishTask", "Commit, push, and open or update the pull request"),
-		"It is over when the task's `publication` is no longer `running`. Asked for during one, it follows that one directly."),
-		func(ctx context.Context, c call, in *TaskPath) (*taskBody, error) {
-			return respond(ask(ctx, a, c.origin(), message.PublishTask{TaskID: in.Task}))
-		})
-	route(a, contracts.RoleMember, answering(http.StatusAccepted,
-		operation(http.MethodPost, "/v1/tasks/{task}/publish/cancel", "cancelPublication", "End a publication that is running"),
-		"A push that has landed is not undone."),
-		func(ctx context.Context, c call, in *TaskPath) (*taskBody, error) {
-			return respond(ask(ctx, a, c.origin(), message.CancelPublication{TaskID: in.Task}))
-		})
+	taskCommandRoute(a, operation(http.MethodPost, "/v1/tasks/{task}/retry", "retryTask", "Retry a failed task"),
+		"Repeats the step that failed, and none before it.",
+		func(id contracts.TaskID) message.RetryTask { return message.RetryTask{TaskID: id} })
+	taskCommandRoute(a, operation(http.MethodPost, "/v1/tasks/{task}/publish", "publishTask", "Commit, push, and open or update the pull request"),
+		"It is over when the task's `publication` is no longer `running`. Asked for during one, it follows that one directly.",
+		func(id contracts.TaskID) message.PublishTask { return message.PublishTask{TaskID: id} })
+	taskCommandRoute(a, operation(http.MethodPost, "/v1/tasks/{task}/publish/cancel", "cancelPublication", "End a publication that is running"),
+		"A push that has landed is not undone.",
+		func(id contracts.TaskID) message.CancelPublication { return message.CancelPublication{TaskID: id} })
 	route(a, contracts.RoleMember, answering(http.StatusAccepted,
 		operation(http.MethodPost, "/v1/tasks/{task}/archive", "archiveTask", "Stop a task, save its work and destroy its sandbox"),
 		"It is over when the task is `archived`, or `failed` because its work could not be saved."),
 		func(ctx context.Context, c call, in *archiveTaskInput) (*taskBody, error) {
 			return respond(ask(ctx, a, c.origin(), message.ArchiveTask{TaskID: in.Task, Discard: in.Body != nil && in.Body.Discard}))
+		})
+}
+
+// taskCommandRoute adds a route with no body, on which a member has a task begin something.
+func taskCommandRoute[C kernel.Request[contracts.Task]](a *api, op huma.Operation, description string, command func(contracts.TaskID) C) {
+	route(a, contracts.RoleMember, answering(http.StatusAccepted, op, description),
+		func(ctx context.Context, c call, in *TaskPath) (*taskBody, error) {
+			return respond(ask(ctx, a, c.origin(), command(in.Task)))
 		})
 }
 
