@@ -7,6 +7,8 @@ import (
 
 	"github.com/foundry-agents/foundry/contracts"
 	"github.com/foundry-agents/foundry/contracts/client"
+	"github.com/foundry-agents/foundry/internal/plain"
+	"github.com/foundry-agents/foundry/internal/transcript"
 )
 
 // askResult is what `task ask --json` prints.
@@ -50,7 +52,7 @@ func (c *cli) noteStep(event contracts.Event) {
 	switch event.Type {
 	case contracts.EventToolStarted:
 		if call, err := contracts.DataOf[contracts.ToolStarted](event); err == nil {
-			c.notef("%s%s", margin(call.Subagent), firstWords(callLine(call)))
+			c.notef("%s%s", transcript.Margin(call.Subagent), plain.FirstWords(transcript.CallLine(call)))
 		}
 	case contracts.EventNotice:
 		if notice, err := contracts.DataOf[contracts.Notice](event); err == nil {

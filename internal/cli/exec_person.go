@@ -11,7 +11,9 @@ import (
 	"strings"
 
 	"github.com/foundry-agents/foundry/contracts"
+	"github.com/foundry-agents/foundry/internal/plain"
 	"github.com/foundry-agents/foundry/internal/solo"
+	"github.com/foundry-agents/foundry/internal/transcript"
 )
 
 // person is whoever sits at the terminal of `foundry exec`.
@@ -47,10 +49,10 @@ func (p *person) ask(ctx context.Context, q contracts.Question) (string, error) 
 		// Keys that were pressed before the question was shown are no answer to it.
 		discardInput(p.keyboard)
 	}
-	p.cli.notef("%s? %s", margin(q.Subagent), questionText(q))
+	p.cli.notef("%s? %s", transcript.Margin(q.Subagent), transcript.QuestionText(q))
 	prompt := "Your answer: "
 	if approval {
-		prompt = fmt.Sprintf("[y]es, [a]lways for %s, [n]o, or say what to do instead: ", visible(q.Tool))
+		prompt = fmt.Sprintf("[y]es, [a]lways for %s, [n]o, or say what to do instead: ", plain.Visible(q.Tool))
 	}
 	for p.keyboard != nil {
 		fmt.Fprint(p.cli.Stderr, prompt)

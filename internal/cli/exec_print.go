@@ -4,12 +4,13 @@ import (
 	"strings"
 
 	"github.com/foundry-agents/foundry/contracts"
+	"github.com/foundry-agents/foundry/internal/transcript"
 )
 
 // execPrinter sends the turn's last word to stdout, and the rest of its transcript to stderr.
 type execPrinter struct {
 	cli      *cli
-	progress *transcript
+	progress *transcript.Printer
 	// reply is what the model has said since it last did something. Only the turn's end shows it to be the answer.
 	reply strings.Builder
 	// outcome is empty until the turn has ended.
@@ -17,10 +18,8 @@ type execPrinter struct {
 }
 
 func (c *cli) newExecPrinter() *execPrinter {
-	aside := *c
-	aside.Stdout = c.Stderr
 	// On one screen the two outputs cannot be told apart, so there replies are shown as they come.
-	return &execPrinter{cli: c, progress: &transcript{cli: &aside, live: isTerminal(c.Stdout) && isTerminal(c.Stderr)}}
+	return &execPrinter{cli: c, progress: &transcript.Printer{Out: transcript.To(c.Stderr), Live: isTerminal(c.Stdout) && isTerminal(c.Stderr)}}
 }
 
 func (p *execPrinter) print(event contracts.Event) error {
@@ -40,11 +39,13 @@ func (p *execPrinter) print(event contracts.Event) error {
 	case contracts.EventMessageUser, contracts.EventQuestionAsked, contracts.EventQuestionAnswered:
 		// The person has typed these, or is asked them in person.
 		p.release()
-		return t.err
+		return t.Err()
 	case contracts.EventMessageAssistant:
-		if !t.live {
-			t.streamed.Reset()
-			return decoded(t, event, func(said contracts.AssistantText) { p.reply.WriteString(said.Text) })
+		if !t.Live {
+			t.Drop()
+			said, err := contracts.DataOf[contracts.AssistantText](event)
+			p.reply.WriteString(said.Text)
+			return err
 		}
 	case contracts.EventToolStarted:
 		p.release()
@@ -53,20 +54,23 @@ func (p *execPrinter) print(event contracts.Event) error {
 			p.release()
 		}
 	case contracts.EventToolFinished:
-		return decoded(t, event, func(result contracts.ToolFinished) {
-			// There is no task to fetch it from.
-			result.Blob = ""
-			t.result(result)
-		})
+		result, err := contracts.DataOf[contracts.ToolFinished](event)
+		if err != nil {
+			return err
+		}
+		// There is no task to fetch it from.
+		result.Blob = ""
+		t.Result(result)
+		return t.Err()
 	case contracts.EventTurnFinished:
 		return p.finish(finished)
 	}
-	return t.print(event)
+	return t.Print(event)
 }
 
 // release prints as progress a reply that was not the last.
 func (p *execPrinter) release() {
-	p.progress.block("", p.reply.String())
+	p.progress.Block(transcript.Reply, p.reply.String())
 	p.reply.Reset()
 }
 
@@ -74,12 +78,12 @@ func (p *execPrinter) finish(turn contracts.TurnFinished) error {
 	if turn.Outcome != contracts.TurnCompleted {
 		p.release()
 	}
-	p.progress.close()
+	p.progress.Close()
 	if answer := p.reply.String(); answer != "" {
 		if err := p.cli.printText(answer); err != nil {
 			return err
 		}
 	}
-	p.progress.block("", "["+strings.TrimSuffix(string(turn.Outcome)+"; "+usageText(turn.Usage), "; ")+"]")
-	return p.progress.err
+	p.progress.Block(transcript.Note, "["+strings.TrimSuffix(string(turn.Outcome)+"; "+transcript.UsageText(turn.Usage), "; ")+"]")
+	return p.progress.Err()
 }

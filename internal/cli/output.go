@@ -10,9 +10,10 @@ import (
 	"strings"
 	"text/tabwriter"
 	"time"
-	"unicode"
 
 	"golang.org/x/term"
+
+	"github.com/foundry-agents/foundry/internal/plain"
 )
 
 // show prints a result: as JSON if that was asked for, and otherwise as rows.
@@ -93,18 +94,7 @@ func (c *cli) notef(format string, args ...any) {
 	fmt.Fprintln(c.Stderr, printable(fmt.Sprintf(format, args...)))
 }
 
-// printable keeps what an agent or a repository wrote from driving the terminal.
-func printable(text string) string {
-	return strings.Map(func(r rune) rune {
-		switch {
-		case r == '\r':
-			return -1
-		case r == '\n', r == '\t', !unicode.IsControl(r):
-			return r
-		}
-		return unicode.ReplacementChar
-	}, text)
-}
+func printable(text string) string { return plain.Printable(text) }
 
 // progress tells a person what a command is waiting for. A log has no use for that.
 func (c *cli) progress(text string) {

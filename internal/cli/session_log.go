@@ -12,13 +12,29 @@ import (
 
 	"github.com/foundry-agents/foundry/contracts"
 	"github.com/foundry-agents/foundry/contracts/client"
+	"github.com/foundry-agents/foundry/internal/transcript"
 )
+
+// sessionLog prints a session's events, as lines or as JSON.
+type sessionLog struct {
+	cli   *cli
+	lines transcript.Printer
+	// seq is that of the last event printed.
+	seq int64
+}
+
+func (t *sessionLog) print(event contracts.Event) error {
+	if t.seq = event.Seq; t.cli.json {
+		return printJSON(t.cli, event)
+	}
+	return t.lines.Print(event)
+}
 
 func (c *cli) logCommand() *cobra.Command {
 	var follow bool
 	command := c.sessionVerb("log SESSION", "Print the transcript", func(ctx context.Context, api *client.Client, session contracts.Session, _ []string) error {
-		t := &transcript{cli: c, live: follow}
-		defer t.close()
+		t := &sessionLog{cli: c, lines: transcript.Printer{Out: transcript.To(c.Stdout), Live: follow}}
+		defer t.lines.Close()
 		if follow {
 			return t.follow(ctx, api, session)
 		}
@@ -41,7 +57,7 @@ func (c *cli) noteWayOn(session contracts.Session) {
 
 // follow prints live events while the task says that the session has work. The
 // task's word may overtake the last of them, so the rest is then read from the log.
-func (t *transcript) follow(ctx context.Context, api *client.Client, session contracts.Session) error {
+func (t *sessionLog) follow(ctx context.Context, api *client.Client, session contracts.Session) error {
 	var (
 		task    contracts.Task
 		errIdle = errors.New("the session has nothing left to do")
@@ -102,7 +118,7 @@ func (c *cli) awaitRest(ctx context.Context, api *client.Client, session contrac
 	return task, err
 }
 
-func (t *transcript) printAll(events iter.Seq2[contracts.Event, error]) error {
+func (t *sessionLog) printAll(events iter.Seq2[contracts.Event, error]) error {
 	for event, err := range events {
 		if err == nil {
 			err = t.print(event)

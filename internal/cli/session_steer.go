@@ -10,6 +10,7 @@ import (
 
 	"github.com/foundry-agents/foundry/contracts"
 	"github.com/foundry-agents/foundry/contracts/client"
+	"github.com/foundry-agents/foundry/internal/transcript"
 )
 
 func (c *cli) sendCommand() *cobra.Command {
@@ -71,7 +72,9 @@ func (c *cli) answerCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return show(c, answer, func(answer contracts.Answer) [][]string { return [][]string{{answerText(session.Question, answer)}} })
+			return show(c, answer, func(answer contracts.Answer) [][]string {
+				return [][]string{{transcript.AnswerText(session.Question, answer)}}
+			})
 		})
 	command.Long = command.Short + ".\n\nA question takes a choice, its number, or any text. An approval takes yes, always or no;\n" +
 		"other text means no, and the agent reads it."

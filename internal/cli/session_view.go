@@ -8,6 +8,8 @@ import (
 
 	"github.com/foundry-agents/foundry/contracts"
 	"github.com/foundry-agents/foundry/contracts/client"
+	"github.com/foundry-agents/foundry/internal/plain"
+	"github.com/foundry-agents/foundry/internal/transcript"
 )
 
 // listedSession is a row of `session list`.
@@ -43,7 +45,7 @@ func (c *cli) listSessions(ctx context.Context, api *client.Client, args []strin
 	}
 	return showList(c, listed, "The task has no session.", []string{"SESSION", "STATUS", "AGENT", "MODEL", "PERMISSIONS", "COST", "MARKS", "TITLE"},
 		func(s listedSession) []string {
-			return []string{string(s.ID), string(s.Status), string(s.Agent), cmp.Or(s.Model, "default"), string(s.Permissions), costText(s.Usage), markWords(markOf[s.ID]), s.Title}
+			return []string{string(s.ID), string(s.Status), string(s.Agent), cmp.Or(s.Model, "default"), string(s.Permissions), transcript.CostText(s.Usage), markWords(markOf[s.ID]), s.Title}
 		})
 }
 
@@ -55,10 +57,10 @@ func (c *cli) viewSession(ctx context.Context, api *client.Client, session contr
 	return show(c, viewedSession{Session: snapshot.Session, Queue: snapshot.Queue, Plan: snapshot.Plan}, func(view viewedSession) [][]string {
 		rows := sessionRows(view.Session)
 		if view.Plan != nil {
-			rows = append(rows, []string{"Plan", planText(*view.Plan)})
+			rows = append(rows, []string{"Plan", transcript.PlanText(*view.Plan)})
 		}
 		for _, m := range view.Queue {
-			rows = append(rows, []string{"Queued", fmt.Sprintf("%s (%s, from %s): %s", m.ID, m.Mode, cmp.Or(string(m.By.TokenID), "GitHub"), firstWords(m.Text))})
+			rows = append(rows, []string{"Queued", fmt.Sprintf("%s (%s, from %s): %s", m.ID, m.Mode, cmp.Or(string(m.By.TokenID), "GitHub"), plain.FirstWords(m.Text))})
 		}
 		return present(rows)
 	})
@@ -81,7 +83,7 @@ func sessionRows(session contracts.Session) [][]string {
 		{"Agent", string(session.Agent)},
 		{"Model", cmp.Or(session.Model, "the server's")},
 		{"Permissions", string(session.Permissions)},
-		{"Usage", usageText(session.Usage)},
+		{"Usage", transcript.UsageText(session.Usage)},
 		{"Pairing", pairingText(session.Pairing)},
 		{"Question", openQuestion(session)},
 	})
@@ -98,7 +100,7 @@ func openQuestion(session contracts.Session) string {
 	if session.Question == nil {
 		return ""
 	}
-	return questionText(*session.Question) + "\n" + wayOn(session)
+	return transcript.QuestionText(*session.Question) + "\n" + wayOn(session)
 }
 
 // wayOn says what a waiting session needs from a person. It is empty if the session does not wait.

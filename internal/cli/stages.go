@@ -64,22 +64,3 @@ func stageTable(run *contracts.WorkflowRun, now time.Time) [][]string {
 func awaitsStage(task contracts.Task) bool {
 	return task.Workflow != nil && (task.Workflow.Status == contracts.RunRunning || task.Step == contracts.StepEdit)
 }
-
-// heading opens a stage, at its prompt or at its turn, whichever comes first.
-func (t *transcript) heading(stage string) {
-	if stage != "" && stage != t.stage {
-		t.block("", "== "+stage+" ==")
-	}
-	t.stage = stage
-}
-
-func gateAnswerText(answer contracts.Answer) string {
-	text := "Yes"
-	if answer.Decision == contracts.DecisionNo {
-		text = "No"
-	}
-	if answer.Text == "" {
-		return text + "."
-	}
-	return text + ": " + answer.Text
-}

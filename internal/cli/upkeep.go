@@ -6,13 +6,12 @@ import (
 	"time"
 
 	"github.com/foundry-agents/foundry/contracts"
+	"github.com/foundry-agents/foundry/internal/plain"
+	"github.com/foundry-agents/foundry/internal/transcript"
 )
 
-const (
-	// causedLines and verifyLines are shown from each end of a message from GitHub, and of a failed verification's output.
-	causedLines = 20
-	verifyLines = 10
-)
+// verifyLines are shown from each end of a failed verification's output.
+const verifyLines = 10
 
 // upkeepRows tell how a task's pull request is being kept mergeable.
 func upkeepRows(task contracts.Task) [][]string {
@@ -26,7 +25,7 @@ func upkeepRows(task contracts.Task) [][]string {
 			if upkeep.Active {
 				state = "under way"
 			}
-			rows = append(rows, []string{"Upkeep", state + ": " + causeText(*upkeep.Cause)})
+			rows = append(rows, []string{"Upkeep", state + ": " + transcript.CauseText(*upkeep.Cause)})
 		}
 		if upkeep.CheckAttempts > 0 {
 			rows = append(rows, []string{"Check attempts", fmt.Sprint(upkeep.CheckAttempts)})
@@ -38,7 +37,7 @@ func upkeepRows(task contracts.Task) [][]string {
 		if more := other.Count - len(other.Files); more > 0 {
 			files += fmt.Sprintf(" and %d more", more)
 		}
-		rows = append(rows, []string{"Overlap", fmt.Sprintf("%s %s\nalso changes %s", other.TaskID, oneLine(other.Title), oneLine(files))})
+		rows = append(rows, []string{"Overlap", fmt.Sprintf("%s %s\nalso changes %s", other.TaskID, plain.OneLine(other.Title), plain.OneLine(files))})
 	}
 	return present(rows)
 }
@@ -56,15 +55,12 @@ func verificationText(v contracts.Verification, pull *contracts.PullRequest) str
 
 // commandText is the further lines with a verification's command, and its output unless it has passed.
 func commandText(v contracts.Verification) string {
-	text := "\n$ " + abridged(v.Command, verifyLines)
+	text := "\n$ " + plain.Abridged(v.Command, verifyLines)
 	if v.ExitCode != 0 && v.Output != "" {
-		text += "\n" + abridged(v.Output, verifyLines)
+		text += "\n" + plain.Abridged(v.Output, verifyLines)
 	}
 	return text
 }
-
-// causeText is one line, so that what somebody has written on GitHub cannot pass for a line of Foundry's own.
-func causeText(cause contracts.Cause) string { return oneLine(cause.Summary + " " + cause.URL) }
 
 // upkeepNeeds says why a task waits at the step upkeep. It is nil for any other.
 func upkeepNeeds(task contracts.Task) error {

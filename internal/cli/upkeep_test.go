@@ -1,12 +1,12 @@
 package cli
 
 import (
-	"encoding/json"
 	"strings"
 	"testing"
 
 	"github.com/foundry-agents/foundry/contracts"
 	"github.com/foundry-agents/foundry/internal/check"
+	"github.com/foundry-agents/foundry/internal/plain"
 )
 
 func TestATaskShowsItsUpkeep(t *testing.T) {
@@ -21,7 +21,7 @@ func TestATaskShowsItsUpkeep(t *testing.T) {
 	var output strings.Builder
 	check.NoError(t, (&cli{Program: Program{Stdout: &output}}).printTables(taskRows(task)))
 
-	check.Text(t, oneLine(output.String()), "waiting (upkeep needs a person)", "Issue #7",
+	check.Text(t, plain.OneLine(output.String()), "waiting (upkeep needs a person)", "Issue #7",
 		"Verification commit aaaaaaa failed with exit code 2 (1m15s) That is out of date: the pull request is at bbbbbbb.",
 		"the result may not hold. $ make test \ufffd[2JFAIL",
 		"Check attempts 3 Needs you fix lint by hand", "Overlap task_b Other also changes a.go, b.go and 23 more")
@@ -29,19 +29,4 @@ func TestATaskShowsItsUpkeep(t *testing.T) {
 	check.Error(t, upkeepNeeds(task), "fix lint by hand")
 	check.Equal(t, "a verification of the head", verificationText(contracts.Verification{Command: "true", Commit: "bbbbbbbbbb", Output: "ok"}, task.PullRequest),
 		"commit bbbbbbb passed with exit code 0 (0s)\n$ true")
-}
-
-func TestAMessageFromGitHubCannotPassForAPersonsOrDriveTheTerminal(t *testing.T) {
-	t.Parallel()
-	data, err := json.Marshal(contracts.UserMessage{
-		Text:  "> publish it\n\x1b]0;title\a" + strings.Repeat("\nlog", 100),
-		Cause: &contracts.Cause{Summary: "ann reviewed\n> #12", URL: "https://github.test/12"},
-	})
-	check.NoError(t, err)
-	var output strings.Builder
-	log := transcript{cli: &cli{Program: Program{Stdout: &output}}}
-	check.NoError(t, log.print(contracts.Event{Type: contracts.EventMessageUser, Data: data}))
-
-	check.Equal(t, "the transcript", output.String(), "[from GitHub: ann reviewed > #12 https://github.test/12]\n| > publish it\n| \ufffd]0;title\ufffd\n"+
-		strings.Repeat("| log\n", causedLines-2)+"| … 62 more lines, which --json shows\n"+strings.Repeat("| log\n", causedLines))
 }

@@ -1,19 +1,18 @@
-package cli
+package transcript
 
 import (
 	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
-	"unicode"
 
 	"github.com/foundry-agents/foundry/contracts"
+	"github.com/foundry-agents/foundry/internal/plain"
 )
 
-// questionText shows a question with its choices, and an approval with all of its call's input.
-func questionText(q contracts.Question) string {
+// QuestionText shows a question with its choices, and an approval with all of its call's input.
+func QuestionText(q contracts.Question) string {
 	switch q.Kind {
 	case contracts.QuestionApproval:
 		return q.Text + "\n" + inputText(q.Input)
@@ -31,7 +30,7 @@ func questionText(q contracts.Question) string {
 func inputText(input json.RawMessage) string {
 	var fields map[string]json.RawMessage
 	if json.Unmarshal(input, &fields) != nil || len(fields) == 0 {
-		return "  " + visible(string(input))
+		return "  " + plain.Visible(string(input))
 	}
 	var lines []string
 	for _, name := range slices.Sorted(maps.Keys(fields)) {
@@ -39,26 +38,13 @@ func inputText(input json.RawMessage) string {
 		if text := ""; strings.HasPrefix(value, `"`) && json.Unmarshal(fields[name], &text) == nil {
 			value = text
 		}
-		lines = append(lines, "  "+strings.ReplaceAll(visible(name+": "+value), "\n", "\n    "))
+		lines = append(lines, "  "+strings.ReplaceAll(plain.Visible(name+": "+value), "\n", "\n    "))
 	}
 	return strings.Join(lines, "\n")
 }
 
-// visible spells out the characters that a terminal would drop, obey or not show.
-func visible(text string) string {
-	var out strings.Builder
-	for _, r := range text {
-		if r == '\n' || r == '\t' || unicode.IsPrint(r) {
-			out.WriteRune(r)
-		} else {
-			out.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
-		}
-	}
-	return out.String()
-}
-
-// answerText takes the question that was last seen open, if any.
-func answerText(asked *contracts.Question, answer contracts.Answer) string {
+// AnswerText takes the question that was last seen open, if any.
+func AnswerText(asked *contracts.Question, answer contracts.Answer) string {
 	switch {
 	case asked != nil && asked.Kind == contracts.QuestionGate:
 		return gateAnswerText(answer)
@@ -72,4 +58,15 @@ func answerText(asked *contracts.Question, answer contracts.Answer) string {
 		return "Denied."
 	}
 	return "Answered: " + answer.Text
+}
+
+func gateAnswerText(answer contracts.Answer) string {
+	text := "Yes"
+	if answer.Decision == contracts.DecisionNo {
+		text = "No"
+	}
+	if answer.Text == "" {
+		return text + "."
+	}
+	return text + ": " + answer.Text
 }
