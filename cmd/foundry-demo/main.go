@@ -6,12 +6,12 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
-	"path/filepath"
 	"syscall"
 
 	"golang.org/x/term"
 
 	"github.com/foundry-agents/foundry/internal/demo"
+	"github.com/foundry-agents/foundry/internal/install"
 )
 
 func main() {
@@ -24,12 +24,12 @@ func main() {
 func run() error {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
-	self, err := os.Executable()
+	program, err := install.Beside("foundry")
 	if err != nil {
 		return err
 	}
 	return demo.Run(ctx, demo.Options{
-		Program: filepath.Join(filepath.Dir(self), "foundry"), Listen: os.Getenv("FOUNDRY_LISTEN"), Out: os.Stdout,
+		Program: program, Listen: os.Getenv("FOUNDRY_LISTEN"), Out: os.Stdout,
 		// A program that reads the directions wants no window.
 		Browse: term.IsTerminal(int(os.Stdout.Fd())),
 	})

@@ -3,12 +3,10 @@ package main
 
 import (
 	"context"
-	"fmt"
 	"log/slog"
 	"net/http"
 	"os"
 	"os/signal"
-	"path/filepath"
 	"syscall"
 
 	"github.com/foundry-agents/foundry/contracts"
@@ -18,17 +16,19 @@ import (
 	"github.com/foundry-agents/foundry/integrations/sandbox/host"
 	"github.com/foundry-agents/foundry/internal/cli"
 	"github.com/foundry-agents/foundry/internal/config"
+	"github.com/foundry-agents/foundry/internal/install"
 	"github.com/foundry-agents/foundry/internal/outbound"
 	"github.com/foundry-agents/foundry/internal/registry"
 	"github.com/foundry-agents/foundry/internal/secret"
 	"github.com/foundry-agents/foundry/internal/server"
 )
 
-// version is set by the linker.
-var version = "dev"
+// version is set by the linker, except under `go install`.
+var version string
 
 func main() {
 	host.Intercept()
+	version = install.Version(version)
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	// A second signal is no longer caught, and ends the program at once.
 	context.AfterFunc(ctx, stop)
@@ -40,15 +40,15 @@ func main() {
 }
 
 func serve(ctx context.Context, settings config.Config, ready func(string, contracts.Status)) error {
-	self, err := os.Executable()
+	guest, err := install.Beside("foundry-guest")
 	if err != nil {
-		return fmt.Errorf("find this program, and foundry-guest beside it: %w", err)
+		return err
 	}
 	transport := outbound.NewTransport(settings.Outbound)
 	return server.Run(ctx, server.Options{
 		Config: settings, Transport: transport, Machine: &registry.Machine{Environ: os.Environ()}, Getenv: os.Getenv,
 		Providers: func(current config.Config) map[string]model.Provider { return providers(current, transport) },
-		Guest:     filepath.Join(filepath.Dir(self), "foundry-guest"), Version: version,
+		Guest:     guest, Version: version,
 		Log: slog.New(slog.NewTextHandler(os.Stderr, nil)), Ready: ready,
 	})
 }

@@ -7,15 +7,20 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
-	"runtime"
 	"slices"
 	"strconv"
+
+	"github.com/foundry-agents/foundry/internal/install"
 )
 
-// packagedDirs are where packages put PostgreSQL's programs without adding them to PATH.
+// packagedDirs are where packages put PostgreSQL's programs without adding them to PATH. deploy/prerequisites has the same list.
 var packagedDirs = []string{
-	"/usr/lib/postgresql/*/bin",
-	"/usr/pgsql-*/bin",
+	"/usr/lib/postgresql/*/bin",     // Debian, Ubuntu
+	"/usr/bin",                      // Fedora, Red Hat, Arch
+	"/usr/pgsql-*/bin",              // PostgreSQL's own RPMs
+	"/usr/lib/postgresql[0-9]*/bin", // SUSE
+	"/usr/libexec/postgresql[0-9]*", // Alpine
+	"/opt/pgsql-*/bin",              // Arch's earlier version
 	"/opt/homebrew/opt/postgresql*/bin",
 	"/usr/local/opt/postgresql*/bin",
 	"/home/linuxbrew/.linuxbrew/opt/postgresql*/bin",
@@ -68,30 +73,16 @@ func chooseInstallation(found []installation, major int, dataDir string) (string
 		}
 	}
 	if len(found) == 0 {
-		return "", fmt.Errorf("its programs are not installed; run `%s`, or set FOUNDRY_DATABASE_URL to a database of your own",
-			installCommand(major))
+		return "", fmt.Errorf("its programs are not installed; %s, or set FOUNDRY_DATABASE_URL to a database of your own",
+			install.PostgresAdvice(major))
 	}
 	newest := found[0]
-	message := fmt.Sprintf("%s was made by PostgreSQL %d, but the one installed is %d; the data is untouched: run `%s` to go on using it",
-		dataDir, major, newest.major, installCommand(major))
+	message := fmt.Sprintf("%s was made by PostgreSQL %d, but the one installed is %d; the data is untouched: %s to go on using it",
+		dataDir, major, newest.major, install.PostgresAdvice(major))
 	if newest.major > major {
 		message += fmt.Sprintf(". To upgrade after that, make a cluster with `%s --username %s --encoding UTF8 --locale C --data-checksums`, "+
 			"fill it with `pg_upgrade --username %[2]s`, and put it in the old one's place",
 			filepath.Join(newest.dir, "initdb"), superuser)
 	}
 	return "", errors.New(message)
-}
-
-// installCommand installs a major version, or the usual one when major is 0.
-func installCommand(major int) string {
-	switch mac := runtime.GOOS == "darwin"; {
-	case mac && major == 0:
-		return "brew install postgresql@17"
-	case mac:
-		return fmt.Sprintf("brew install postgresql@%d", major)
-	case major == 0:
-		return "sudo apt-get install postgresql"
-	default:
-		return fmt.Sprintf("sudo apt-get install postgresql-%d", major)
-	}
 }

@@ -14,6 +14,7 @@ import (
 
 	"github.com/foundry-agents/foundry/integrations/sandbox/gitwrapper"
 	"github.com/foundry-agents/foundry/internal/home"
+	"github.com/foundry-agents/foundry/internal/install"
 )
 
 const probeTimeout = 20 * time.Second
@@ -34,7 +35,7 @@ func (d *Driver) Check(ctx context.Context) error {
 		return errors.New("the local sandbox provider needs Linux; run Foundry on a Linux machine or in a Linux VM")
 	}
 	if _, err := exec.LookPath("bwrap"); err != nil {
-		return errors.New("bubblewrap is not installed; install it with `sudo apt-get install bubblewrap`")
+		return errors.New("bubblewrap is not installed; " + install.PackageAdvice("bubblewrap"))
 	}
 	if err := d.checkMounts(); err != nil {
 		return err
@@ -94,10 +95,10 @@ func (d *Driver) probe(ctx context.Context) error {
 	advice := "check sandboxProviders.local in config.toml, and that bubblewrap works for this user"
 	switch {
 	case bytes.Contains(output, []byte("git: command not found")):
-		advice = "install git with `sudo apt-get install git`"
+		advice = install.PackageAdvice("git")
 	case !namespaceRefusal.Match(output):
 	case restrictedByAppArmor():
-		advice = "AppArmor restricts user namespaces here; `make run` installs the profile that bubblewrap needs"
+		advice = "AppArmor restricts user namespaces here; docs/installing.md says how to install the profile that bubblewrap needs"
 	default:
 		advice = "allow unprivileged user namespaces on this machine, or in the container that Foundry runs in"
 	}
@@ -116,7 +117,7 @@ func (d *Driver) shared(name string) string { return filepath.Join(d.dir, ".shar
 func (d *Driver) installShared() error {
 	guest, err := os.ReadFile(d.config.Guest)
 	if err != nil {
-		return fmt.Errorf("foundry-guest must be beside foundry, where `make build` puts it: %w", err)
+		return fmt.Errorf("foundry-guest must be beside foundry (%w); %s", err, install.GuestAdvice(d.config.Guest, runtime.GOARCH))
 	}
 	if err := errors.Join(makeDir(d.dir, 0o711), makeDir(d.shared(""), 0o711)); err != nil {
 		return err

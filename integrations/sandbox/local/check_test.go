@@ -7,6 +7,7 @@ import (
 
 	"github.com/foundry-agents/foundry/integrations/sandbox/local"
 	"github.com/foundry-agents/foundry/internal/check"
+	"github.com/foundry-agents/foundry/internal/install"
 	"github.com/foundry-agents/foundry/internal/sandbox"
 	"github.com/foundry-agents/foundry/internal/sandbox/sandboxtest"
 )
@@ -15,7 +16,7 @@ func TestAMachineThatIsPutRightNeedsNoRestart(t *testing.T) {
 	driver, path := local.New(newConfig(t)), os.Getenv("PATH")
 
 	t.Setenv("PATH", t.TempDir())
-	check.Error(t, driver.Check(t.Context()), "bubblewrap is not installed", "apt-get install bubblewrap")
+	check.Error(t, driver.Check(t.Context()), "bubblewrap is not installed", install.PackageAdvice("bubblewrap"))
 
 	t.Setenv("PATH", path)
 	check.NoError(t, driver.Check(t.Context()))
@@ -26,7 +27,7 @@ func TestCheckTurnsBubblewrapsWordsIntoAdvice(t *testing.T) {
 	t.Setenv("PATH", bin)
 
 	for said, advice := range map[string]string{
-		"bash: line 1: git: command not found":                         "apt-get install git",
+		"bash: line 1: git: command not found":                         install.PackageAdvice("git"),
 		"bwrap: No permissions to create new namespace":                "user namespaces",
 		"bwrap: setting up uid map: Permission denied":                 "user namespaces",
 		"bwrap: loopback: Failed RTM_NEWADDR: Operation not permitted": "user namespaces",

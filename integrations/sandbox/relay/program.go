@@ -7,6 +7,9 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
+
+	"github.com/foundry-agents/foundry/internal/install"
 )
 
 // architectures has Go's name for what uname and Docker call otherwise.
@@ -25,9 +28,15 @@ func Program(path, architecture string) ([]byte, error) {
 	for _, candidate := range []string{path, other} {
 		// One that is missing reads as empty.
 		program, _ := os.ReadFile(candidate)
-		if file, err := elf.NewFile(bytes.NewReader(program)); err == nil && file.Machine == machine {
+		if file, err := elf.NewFile(bytes.NewReader(program)); err == nil && file.Machine == machine && isStatic(file) {
 			return program, nil
 		}
 	}
-	return nil, fmt.Errorf("there is no foundry-guest for Linux on %s; %s must be beside foundry, where `make build` puts it", architecture, filepath.Base(other))
+	return nil, fmt.Errorf("there is no foundry-guest for Linux on %s that is linked statically; %s must be beside foundry: %s",
+		architecture, filepath.Base(other), install.GuestAdvice(other, architecture))
+}
+
+// isStatic is false for what `go install` builds with cgo, which needs this machine's C library.
+func isStatic(file *elf.File) bool {
+	return !slices.ContainsFunc(file.Progs, func(segment *elf.Prog) bool { return segment.Type == elf.PT_INTERP })
 }

@@ -11,11 +11,14 @@ import (
 	"github.com/foundry-agents/foundry/internal/check"
 )
 
-func writeProgram(t *testing.T, path string, machine elf.Machine) []byte {
+func writeProgram(t *testing.T, path string, machine elf.Machine, segments ...elf.Prog64) []byte {
 	t.Helper()
-	header := elf.Header64{Machine: uint16(machine), Version: uint32(elf.EV_CURRENT)}
+	header := elf.Header64{Machine: uint16(machine), Version: uint32(elf.EV_CURRENT), Phnum: uint16(len(segments))}
+	header.Phoff, header.Phentsize = uint64(binary.Size(header)), uint16(binary.Size(elf.Prog64{}))
 	copy(header.Ident[:], elf.ELFMAG+"\x02\x01\x01")
 	program, err := binary.Append(nil, binary.LittleEndian, header)
+	check.NoError(t, err)
+	program, err = binary.Append(program, binary.LittleEndian, segments)
 	check.NoError(t, err)
 	check.NoError(t, os.WriteFile(path, program, 0o755))
 	return program
@@ -36,4 +39,17 @@ func TestTheProgramIsChosenByWhatItIsBuiltFor(t *testing.T) {
 		check.NoError(t, err)
 		check.Equal(t, architecture, got, want)
 	}
+}
+
+func TestAProgramThatNeedsTheMachinesLibrariesIsPassedOver(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "foundry-guest")
+	writeProgram(t, path, elf.EM_X86_64, elf.Prog64{Type: uint32(elf.PT_INTERP)})
+	_, err := relay.Program(path, "x86_64")
+	check.Error(t, err, "linked statically", "foundry-guest-amd64 must be beside foundry")
+
+	static := writeProgram(t, path+"-amd64", elf.EM_X86_64, elf.Prog64{Type: uint32(elf.PT_LOAD)})
+
+	got, err := relay.Program(path, "x86_64")
+	check.NoError(t, err)
+	check.Equal(t, "the program", got, static)
 }
