@@ -1,5 +1,7 @@
 package model
 
+import "cmp"
+
 // The names of the providers that need no declaration.
 const (
 	// ProviderAnthropic is Anthropic's Messages API.
@@ -23,6 +25,12 @@ const (
 	APIChat API = "chat"
 )
 
+// The base URLs of the APIs' makers.
+const (
+	AnthropicURL = "https://api.anthropic.com"
+	OpenAIURL    = "https://api.openai.com/v1"
+)
+
 // Endpoint says how to reach a provider.
 type Endpoint struct {
 	// Provider is its name in a [Route].
@@ -32,6 +40,14 @@ type Endpoint struct {
 	Key string
 	// BaseURL is empty for the service of the API's maker. It includes the "/v1", except for [APIMessages].
 	BaseURL string
+}
+
+// URL returns the base URL, or else that of the API's maker.
+func (e Endpoint) URL() string {
+	if e.API == APIMessages {
+		return cmp.Or(e.BaseURL, AnthropicURL)
+	}
+	return cmp.Or(e.BaseURL, OpenAIURL)
 }
 
 // settings names, for messages to users, what configures a provider.

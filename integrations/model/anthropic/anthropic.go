@@ -17,8 +17,6 @@ import (
 	"github.com/foundry-agents/foundry/integrations/model/internal/wire"
 )
 
-const defaultBaseURL = "https://api.anthropic.com"
-
 // Provider answers conversations through the Messages API. It is safe for
 // concurrent use.
 type Provider struct {
@@ -30,7 +28,7 @@ type Provider struct {
 // New returns the provider at an endpoint. It reads no key, profile or address
 // from the environment. A nil transport connects directly.
 func New(at model.Endpoint, transport http.RoundTripper) *Provider {
-	baseURL := cmp.Or(at.BaseURL, defaultBaseURL)
+	baseURL := cmp.Or(at.BaseURL, model.AnthropicURL)
 	endpoint := wire.NewEndpoint(at.Provider, at.Key, baseURL, transport)
 	options := []option.RequestOption{option.WithBaseURL(baseURL), option.WithHTTPClient(endpoint), option.WithMaxRetries(0)}
 	if at.Key != "" {

@@ -31,7 +31,7 @@ type Chat struct {
 // from the environment. A nil transport connects directly.
 func NewChat(at model.Endpoint, transport http.RoundTripper) *Chat {
 	endpoint, options := connect(at, transport)
-	official := at.BaseURL == "" || at.BaseURL == defaultBaseURL
+	official := at.BaseURL == "" || at.BaseURL == model.OpenAIURL
 	return &Chat{name: at.Provider, official: official, endpoint: endpoint, service: sdk.NewChatCompletionService(options...)}
 }
 

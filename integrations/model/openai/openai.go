@@ -23,15 +23,12 @@ import (
 	"github.com/foundry-agents/foundry/integrations/model/internal/wire"
 )
 
-const (
-	defaultBaseURL = "https://api.openai.com/v1"
-	filtered       = "the content filter stopped the reply"
-)
+const filtered = "the content filter stopped the reply"
 
 // connect returns the options for one of the SDK's services, which, unlike its
 // client, add nothing from the environment.
 func connect(at model.Endpoint, transport http.RoundTripper) (*wire.Endpoint, []option.RequestOption) {
-	baseURL := cmp.Or(at.BaseURL, defaultBaseURL)
+	baseURL := cmp.Or(at.BaseURL, model.OpenAIURL)
 	endpoint := wire.NewEndpoint(at.Provider, at.Key, baseURL, transport)
 	return endpoint, []option.RequestOption{
 		option.WithBaseURL(baseURL), option.WithAPIKey(at.Key), option.WithHTTPClient(endpoint), option.WithMaxRetries(0),

@@ -18,11 +18,7 @@ import (
 	"github.com/foundry-agents/foundry/internal/outbound"
 )
 
-const (
-	anthropicBaseURL = "https://api.anthropic.com"
-	openAIBaseURL    = "https://api.openai.com/v1"
-	anthropicVersion = "2023-06-01"
-)
+const anthropicVersion = "2023-06-01"
 
 // sentHeaders are the agent's headers that reach the provider. Those after the first line
 // keep Codex's requests on one cache, and carry the state of its turn.
@@ -46,9 +42,9 @@ type exchange struct {
 }
 
 func newExchange(route route, request request, pass Pass, log *slog.Logger) (*exchange, error) {
-	at, maker := pass.Endpoint, openAIBaseURL
+	at, maker := pass.Endpoint, model.OpenAIURL
 	if route.api == model.APIMessages {
-		maker = anthropicBaseURL
+		maker = model.AnthropicURL
 	}
 	// One maker's key must not go to the other.
 	if (at.API == model.APIMessages) != (route.api == model.APIMessages) {
@@ -61,7 +57,7 @@ func newExchange(route route, request request, pass Pass, log *slog.Logger) (*ex
 	if err != nil || (base.Scheme != "http" && base.Scheme != "https") || base.Host == "" {
 		return nil, refusef(http.StatusInternalServerError, "The base URL of the provider %s is not an http:// or https:// address. Correct it in Foundry's settings.", at.Provider)
 	}
-	if route.api == model.APIChat && base.String() == openAIBaseURL {
+	if route.api == model.APIChat && base.String() == model.OpenAIURL {
 		request.body = renameOutputLimit(request.body)
 	}
 	return &exchange{
