@@ -88,5 +88,8 @@ func (c *Client) Leaving(reserve Reserve) *Client { return &Client{shared: c.sha
 // URL returns the root of GitHub's pages and git remotes, with no trailing slash.
 func (c *Client) URL() string { return c.site.String() }
 
+// APIURL returns the root of the REST API.
+func (c *Client) APIURL() string { return apiRoot(c.site).String() }
+
 // IsOut reports whether the latest request has found GitHub down, slow or limiting the rate.
 func (c *Client) IsOut() bool { return c.gauge.IsOut() }

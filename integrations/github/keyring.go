@@ -71,7 +71,7 @@ func (c *Client) usable() (*keyring, error) {
 	switch keys := c.keyring.Load(); {
 	case keys.personal == nil && keys.app == nil:
 		return nil, refusal(contracts.CodeNotConfigured,
-			"Foundry has no GitHub token. Create one at %s/settings/tokens that can write contents and pull requests. "+
+			"Foundry has no GitHub token. Create one at %s/settings/tokens that can write contents, pull requests and issues. "+
 				"Save it in the web app's settings (`foundry open`), or set GITHUB_TOKEN to it and restart the server.", c.URL())
 	case keys.personal != nil && strings.ContainsFunc(keys.personal.token, func(r rune) bool { return r <= ' ' || r > '~' }):
 		return nil, refusal(contracts.CodeNotConfigured,
@@ -109,10 +109,14 @@ func (c *Client) TryToken(ctx context.Context, token string) (login string, _ er
 	return user.Login, nil
 }
 
-// lacksRepoScope knows a classic token with no scope at all by its prefix, since other kinds may get an empty list too.
 func lacksRepoScope(token string, header http.Header) bool {
-	listed := header.Values("X-OAuth-Scopes")
-	scopes := strings.FieldsFunc(strings.Join(listed, ","), func(r rune) bool { return r == ',' || r == ' ' })
-	isClassic := len(scopes) > 0 || len(listed) > 0 && strings.HasPrefix(token, "ghp_")
+	scopes, isClassic := scopesOf(token, header)
 	return isClassic && !slices.Contains(scopes, "repo")
+}
+
+// scopesOf knows a classic token with no scope at all by its prefix, since other kinds may get an empty list too.
+func scopesOf(token string, header http.Header) (scopes []string, isClassic bool) {
+	listed := header.Values("X-OAuth-Scopes")
+	scopes = strings.FieldsFunc(strings.Join(listed, ","), func(r rune) bool { return r == ',' || r == ' ' })
+	return scopes, len(scopes) > 0 || len(listed) > 0 && strings.HasPrefix(token, "ghp_")
 }

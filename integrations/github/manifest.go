@@ -6,11 +6,9 @@ import (
 	"crypto/rand"
 	"encoding/json"
 	"fmt"
-	"maps"
 	"net/http"
 	"net/netip"
 	"net/url"
-	"slices"
 	"strings"
 
 	"github.com/foundry-agents/foundry/contracts"
@@ -18,12 +16,6 @@ import (
 
 // maxAppName is GitHub's limit, in characters.
 const maxAppName = 34
-
-// appPermissions leave out workflows, with which a task's change could run with the repository's secrets.
-var appPermissions = map[string]string{
-	"contents": "write", "pull_requests": "write", "issues": "write",
-	"metadata": "read", "checks": "read", "statuses": "read", "actions": "read", "members": "read",
-}
 
 // unasked are the events that a manifest does not name. Every App gets the first three, and the account's reading finds what the last tells.
 var unasked = []string{"installation", "installation_repositories", "github_app_authorization", "installation_target"}
@@ -60,11 +52,11 @@ func (c *Client) Manifest(app NewApp) (page, manifest string, _ error) {
 		Name: fmt.Sprintf("%.*s", maxAppName, "Foundry "+cmp.Or(app.Organization, rand.Text()[:6])),
 		URL:  app.Home, RedirectURL: app.Created, CallbackURLs: []string{app.Callback}, SetupURL: app.Installed, OnUpdate: true,
 		// A private App can be installed only on the account that owns it.
-		Public: true, Permissions: appPermissions,
+		Public: true, Permissions: appPermissions(),
 	}
 	if app.Webhook != "" {
 		m.Hook.URL = app.Webhook
-		m.Events = slices.DeleteFunc(slices.Sorted(maps.Keys(events)), func(event string) bool { return slices.Contains(unasked, event) })
+		m.Events = subscriptions()
 	}
 	page = c.URL()
 	if app.Organization != "" {

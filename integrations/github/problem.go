@@ -37,6 +37,8 @@ type Error struct {
 	Refused bool
 	// RetryAt is the end of the rate limit that the call met, if it met one.
 	RetryAt time.Time
+	// Silent says that no answer came in time.
+	Silent bool
 	// passing says that GitHub is down, slow or limits the rate.
 	passing bool
 }
@@ -90,6 +92,7 @@ func (c *Client) explain(err error, action string) error {
 	code, cause := c.diagnose(err)
 	limit, _ := errors.AsType[rateLimited](err)
 	problem := &Error{Problem: contracts.Problemf(code, "Cannot %s: %s", action, cause), Refused: isRefusal(err), RetryAt: limit.until, passing: isOutage(err)}
+	problem.Silent = errors.Is(err, context.DeadlineExceeded)
 	if problem.passing {
 		problem.Status, problem.Title = http.StatusServiceUnavailable, http.StatusText(http.StatusServiceUnavailable)
 	}

@@ -57,7 +57,18 @@ func (e rateLimited) Error() string {
 
 // Quota returns what is left of the quota with which an account is reached, if GitHub has named one.
 func (c *Client) Quota(owner string) (contracts.Quota, bool) {
-	via := c.keyring.Load().credentialFor(owner)
+	return quotaOf(c.keyring.Load().credentialFor(owner))
+}
+
+// InstallationQuota is [Client.Quota] that never answers for the personal token.
+func (c *Client) InstallationQuota(owner string) (contracts.Quota, bool) {
+	if via := c.keyring.Load().credentialFor(owner); via != nil && via.installation != nil {
+		return quotaOf(via)
+	}
+	return contracts.Quota{}, false
+}
+
+func quotaOf(via *credential) (contracts.Quota, bool) {
 	if via == nil {
 		return contracts.Quota{}, false
 	}

@@ -33,8 +33,8 @@ var appPermissions = map[string]string{
 }
 
 var appEvents = []string{
-	"check_run", "create", "delete", "issue_comment", "issues", "organization",
-	"pull_request", "pull_request_review", "pull_request_review_comment", "push", "repository", "status",
+	"check_run", "create", "delete", "issue_comment", "issues", "member", "membership", "organization",
+	"pull_request", "pull_request_review", "pull_request_review_comment", "push", "repository", "status", "team", "team_add",
 }
 
 // appKey is shared by all servers, because making a key is slow.

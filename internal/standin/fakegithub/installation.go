@@ -15,6 +15,7 @@ type Installation struct {
 	// The server's mutex guards what follows.
 	selected                          map[*Repository]bool // nil for all the owner's repositories
 	permissions                       map[string]string
+	events                            []string
 	deleted                           bool
 	createdAt, updatedAt, suspendedAt time.Time
 }
@@ -24,7 +25,7 @@ type Installation struct {
 func (s *Server) Install(owner string, only ...*Repository) *Installation {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	i := &Installation{server: s, owner: s.accountLocked(owner, kindOrganization), permissions: appPermissions}
+	i := &Installation{server: s, owner: s.accountLocked(owner, kindOrganization), permissions: appPermissions, events: appEvents}
 	if former := i.owner.installation; former != nil {
 		former.deleteLocked()
 	}
@@ -73,6 +74,9 @@ func (i *Installation) SetPermissions(permissions map[string]string) {
 		i.announceLocked("new_permissions_accepted")
 	})
 }
+
+// SetEvents replaces those that the installation is said to subscribe to. All are recorded nonetheless.
+func (i *Installation) SetEvents(events ...string) { i.change(func() { i.events = events }) }
 
 // Add selects one more of the owner's repositories.
 func (i *Installation) Add(r *Repository) {

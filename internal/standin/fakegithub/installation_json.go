@@ -15,6 +15,7 @@ type installationJSON struct {
 	RepositorySelection string            `json:"repository_selection"`
 	Permissions         map[string]string `json:"permissions"`
 	Events              []string          `json:"events"`
+	HTMLURL             string            `json:"html_url"`
 	AccessTokensURL     string            `json:"access_tokens_url"`
 	CreatedAt           time.Time         `json:"created_at"`
 	UpdatedAt           time.Time         `json:"updated_at"`
@@ -32,7 +33,8 @@ func (i *Installation) describeLocked(origin string) installationJSON {
 		TargetType:          i.owner.kind,
 		RepositorySelection: selection(i.selected == nil),
 		Permissions:         i.permissions,
-		Events:              appEvents,
+		Events:              i.events,
+		HTMLURL:             fmt.Sprintf("%s/organizations/%s/settings/installations/%d", origin, i.owner.login, i.id),
 		AccessTokensURL:     fmt.Sprintf("%s%s/app/installations/%d/access_tokens", origin, apiPrefix, i.id),
 		CreatedAt:           i.createdAt,
 		UpdatedAt:           i.updatedAt,

@@ -25,7 +25,7 @@ type manifest struct {
 
 	owner *account
 	// code is empty once it has been exchanged.
-	code, webhookSecret string
+	code string
 }
 
 func parseManifest(text string) (*manifest, error) {
@@ -44,15 +44,7 @@ func parseManifest(text string) (*manifest, error) {
 	if hook, err := url.Parse(m.Hook.URL); err != nil || hook.Hostname() == "" || hook.Hostname() == "localhost" || hook.Hostname() == "127.0.0.1" {
 		return nil, fmt.Errorf("the hook %q cannot be reached over the public Internet", m.Hook.URL)
 	}
-	m.webhookSecret = rand.Text()
 	return &m, nil
-}
-
-// WebhookSecret returns that of an App that was made from a manifest. It is empty if the App has no webhook.
-func (s *Server) WebhookSecret() string {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return cmp.Or(s.manifest, &manifest{}).webhookSecret
 }
 
 // serveNewApp takes a manifest and asks for a name. With "name" posted too, it registers the App.
@@ -70,7 +62,10 @@ func (s *Server) serveNewApp(w http.ResponseWriter, r *http.Request) {
 	}
 	code := rand.Text()
 	s.mu.Lock()
-	m.owner, m.code, s.manifest = s.user, code, m
+	m.owner, m.code, s.manifest, s.hook = s.user, code, m, nil
+	if m.Hook != nil {
+		s.hook = &hook{url: m.Hook.URL, secret: rand.Text()}
+	}
 	if login := r.PathValue("login"); login != "" {
 		m.owner = s.accountLocked(login, kindOrganization)
 	}
@@ -86,7 +81,7 @@ func (s *Server) convertManifest(w http.ResponseWriter, r *http.Request) error {
 		return statusError(http.StatusNotFound)
 	}
 	m.code = ""
-	described, secret := s.describeAppLocked(origin(r)), m.webhookSecret
+	described, secret := s.describeAppLocked(origin(r)), cmp.Or(s.hook, &hook{}).secret
 	s.mu.Unlock()
 	writeJSON(w, http.StatusCreated, struct {
 		appJSON
@@ -94,24 +89,6 @@ func (s *Server) convertManifest(w http.ResponseWriter, r *http.Request) error {
 		WebhookSecret *string `json:"webhook_secret"`
 		PEM           string  `json:"pem"`
 	}{described, AppClientSecret, orNull(secret), string(s.CreateApp())})
-	return nil
-}
-
-func (s *Server) updateHook(w http.ResponseWriter, r *http.Request) error {
-	type configJSON struct {
-		Secret string `json:"secret"`
-	}
-	config, err := readJSON[configJSON](r)
-	if err != nil {
-		return err
-	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.manifest == nil || s.manifest.Hook == nil {
-		return statusError(http.StatusNotFound)
-	}
-	s.manifest.webhookSecret = config.Secret
-	writeJSON(w, http.StatusOK, configJSON{Secret: "********"})
 	return nil
 }
 

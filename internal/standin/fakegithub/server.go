@@ -62,6 +62,7 @@ type Server struct {
 	lfsGrants     map[string]lfsGrant // by signature
 
 	manifest *manifest // nil unless the App was made from one
+	hook     *hook     // nil unless the App has a webhook
 	people   people
 
 	firstQuota quota // what a caller starts with

@@ -92,7 +92,12 @@ export function tokenField({ githubUrl }: Settings): SettingField {
   return {
     key: "github.token",
     label: "Personal access token",
-    hint: <>It must write contents and pull requests. It is stored encrypted, and never enters a sandbox. {create}</>,
+    hint: (
+      <>
+        It must write contents, pull requests and issues, and read checks, commit statuses, actions and members; a classic token needs the
+        scope repo. To change .github/workflows it needs workflows too. It is stored encrypted, and never enters a sandbox. {create}
+      </>
+    ),
   };
 }
 
