@@ -16,6 +16,7 @@ import (
 	"github.com/foundry-agents/foundry/integrations/sandbox/host"
 	"github.com/foundry-agents/foundry/internal/cli"
 	"github.com/foundry-agents/foundry/internal/config"
+	"github.com/foundry-agents/foundry/internal/doctor"
 	"github.com/foundry-agents/foundry/internal/install"
 	"github.com/foundry-agents/foundry/internal/outbound"
 	"github.com/foundry-agents/foundry/internal/registry"
@@ -34,23 +35,40 @@ func main() {
 	context.AfterFunc(ctx, stop)
 	program := cli.Program{
 		Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Getenv: os.Getenv, Environ: os.Environ(),
-		Version: version, Serve: serve, RotateKey: rotateKey, Models: models,
+		Version: version, Serve: serve, Diagnose: diagnose, RotateKey: rotateKey, Models: models,
 	}
 	os.Exit(program.Run(ctx, os.Args[1:]))
 }
 
 func serve(ctx context.Context, settings config.Config, ready func(string, contracts.Status)) error {
-	guest, err := install.Beside("foundry-guest")
+	options, err := serverOptions(settings)
 	if err != nil {
 		return err
 	}
+	options.Ready = ready
+	return server.Run(ctx, options)
+}
+
+func diagnose(ctx context.Context, flags config.Flags) (contracts.Diagnosis, error) {
+	settings, err := config.Load(flags, os.Getenv)
+	if err != nil {
+		return doctor.Unusable(err), nil
+	}
+	options, err := serverOptions(settings)
+	if err != nil {
+		return contracts.Diagnosis{}, err
+	}
+	return server.Diagnose(ctx, options)
+}
+
+func serverOptions(settings config.Config) (server.Options, error) {
+	guest, err := install.Beside("foundry-guest")
 	transport := outbound.NewTransport(settings.Outbound)
-	return server.Run(ctx, server.Options{
+	return server.Options{
 		Config: settings, Transport: transport, Machine: &registry.Machine{Environ: os.Environ()}, Getenv: os.Getenv,
 		Providers: func(current config.Config) map[string]model.Provider { return providers(current, transport) },
-		Guest:     guest, Version: version,
-		Log: slog.New(slog.NewTextHandler(os.Stderr, nil)), Ready: ready,
-	})
+		Guest:     guest, Version: version, Log: slog.New(slog.NewTextHandler(os.Stderr, nil)),
+	}, err
 }
 
 func rotateKey(ctx context.Context, settings config.Config, next *secret.Key, skipUnreadable bool) (int, error) {

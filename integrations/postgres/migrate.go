@@ -40,12 +40,20 @@ func Migrate(ctx context.Context, pool *pgxpool.Pool, files fs.FS) error {
 	if err != nil {
 		return fmt.Errorf("read the database's schema version: %w", err)
 	}
-	if current > known {
-		return fmt.Errorf("the database is from a newer Foundry (its schema is at version %d, and this one knows up to %d); "+
-			"upgrade Foundry, or restore a backup made by this version", current, known)
+	if err := CheckVersion(current, known); err != nil {
+		return err
 	}
 	if _, err := provider.Up(ctx); err != nil {
 		return fmt.Errorf("migrate the database: %w", err)
+	}
+	return nil
+}
+
+// CheckVersion refuses a schema that is later than the latest known.
+func CheckVersion(current, known int64) error {
+	if current > known {
+		return fmt.Errorf("the database is from a newer Foundry (its schema is at version %d, and this one knows up to %d); "+
+			"upgrade Foundry, or restore a backup made by this version", current, known)
 	}
 	return nil
 }

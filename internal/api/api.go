@@ -59,6 +59,7 @@ type Deps struct {
 	Nodes            Nodes
 	Key              secret.Key
 	Status           func(context.Context, access.Principal) contracts.Status
+	Diagnose         func(context.Context, model.Routes) contracts.Diagnosis
 	// Handle is what follows the @ of a mention on GitHub.
 	Handle string
 	// App serves the web app's files.
@@ -147,6 +148,7 @@ func newAPI(deps Deps) (*api, *http.ServeMux) {
 	a := &api{Deps: deps, meters: newMeters(deps.Rates, deps.Nodes.Count), guard: access.Guard{DB: deps.DB, ParseName: deps.GitHub.ParseName}, rest: humago.New(mux, config)}
 	a.serverRoutes()
 	a.settingRoutes()
+	a.diagnosisRoute()
 	a.nodeRoutes()
 	a.announcementRoute()
 	a.agentRoutes()

@@ -11,7 +11,7 @@ import (
 	"github.com/foundry-agents/foundry/internal/webhook"
 )
 
-const webhookPath = "/v1/webhooks/github"
+const webhookPath = webhook.Path
 
 type deliveryInput struct {
 	Delivery contracts.DeliveryID `path:"delivery"`

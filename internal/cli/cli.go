@@ -1,4 +1,4 @@
-// Package cli is the foundry command. Apart from `serve`, `exec`, `secret rotate-key` and those that read a workflow's file,
+// Package cli is the foundry command. Apart from `serve`, `exec`, `doctor`, `secret rotate-key` and those that read a workflow's file,
 // each command is a few calls of the Go client. Results go to stdout, and progress and errors to stderr.
 package cli
 
@@ -40,6 +40,8 @@ type Program struct {
 	Models func(config.Config) (*model.Router, error)
 	// Serve runs a server until ctx ends, and calls ready once it takes requests.
 	Serve func(ctx context.Context, settings config.Config, ready func(url string, status contracts.Status)) error
+	// Diagnose checks the server that Serve would run. Settings that cannot be loaded are among its findings.
+	Diagnose func(ctx context.Context, flags config.Flags) (contracts.Diagnosis, error)
 	// RotateKey moves a stopped server's values to the next key, or to a generated one if that is nil, and counts them.
 	RotateKey func(ctx context.Context, settings config.Config, next *secret.Key, skipUnreadable bool) (int, error)
 }
@@ -93,7 +95,7 @@ func (c *cli) root() *cobra.Command {
 		c.serveCommand(), c.openCommand(), c.orgCommand(), c.memberCommand(), c.repoCommand(), c.taskCommand(), c.sessionCommand(), c.scheduleCommand(), c.workflowCommand(),
 		c.localExecCommand(), c.historyCommand(),
 		c.usageCommand(), c.budgetCommand(), c.modelCommand(), c.agentCommand(), c.sandboxProviderCommand(), c.nodeCommand(),
-		c.secretCommand(), c.deliveryCommand(), c.announceCommand(), c.tokenCommand(), c.authCommand(), c.statusCommand(), c.versionCommand())
+		c.secretCommand(), c.deliveryCommand(), c.announceCommand(), c.tokenCommand(), c.authCommand(), c.statusCommand(), c.doctorCommand(), c.versionCommand())
 	root.Example = `  foundry serve
   foundry open
   foundry repo add acme/api

@@ -9,6 +9,7 @@ import (
 
 	"github.com/cenkalti/backoff/v5"
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
 )
 
 const (
@@ -42,6 +43,19 @@ func Occupy(ctx context.Context, database *pgx.ConnConfig, shared bool, lost fun
 		}
 	}()
 	return func() { stop(); <-ended }, nil
+}
+
+// CheckVacant returns [ErrOccupied] if [Occupy] would, and takes no lock.
+func CheckVacant(ctx context.Context, db *pgxpool.Pool, shared bool) error {
+	var occupied bool
+	err := db.QueryRow(ctx, `
+		SELECT EXISTS (SELECT FROM pg_locks JOIN pg_database d ON d.oid = database
+			WHERE locktype = 'advisory' AND datname = current_database() AND objsubid = 1 AND (classid::bigint << 32) | objid::bigint = $1
+				AND granted AND (mode = 'ExclusiveLock' OR NOT $2))`, occupancyLock, shared).Scan(&occupied)
+	if occupied {
+		return ErrOccupied
+	}
+	return err
 }
 
 type lock struct {

@@ -47,15 +47,24 @@ func (c Config) proxyFunc() func(*http.Request) (*url.URL, error) {
 	return func(request *http.Request) (*url.URL, error) { return choose(request.URL) }
 }
 
-// explainTunnel words a proxy's refusal. net/http would report a bare
+// TunnelError is a proxy's refusal. net/http would report a bare
 // "Forbidden", which reads as the answer of the server behind it.
-func explainTunnel(_ context.Context, proxy *url.URL, request *http.Request, response *http.Response) error {
-	switch status := response.StatusCode; status {
-	case http.StatusOK:
-		return nil
-	case http.StatusProxyAuthRequired:
-		return fmt.Errorf("the proxy %s answered HTTP %d: check the user and password in HTTPS_PROXY", proxy.Host, status)
-	default:
-		return fmt.Errorf("the proxy %s answered HTTP %d when asked for %s: allow that host there, or list it in NO_PROXY", proxy.Host, status, request.Host)
+type TunnelError struct {
+	// Proxy and Target are hosts.
+	Proxy, Target string
+	Status        int
+}
+
+func (e *TunnelError) Error() string {
+	if e.Status == http.StatusProxyAuthRequired {
+		return fmt.Sprintf("the proxy %s answered HTTP %d: check the user and password in HTTPS_PROXY", e.Proxy, e.Status)
 	}
+	return fmt.Sprintf("the proxy %s answered HTTP %d when asked for %s: allow that host there, or list it in NO_PROXY", e.Proxy, e.Status, e.Target)
+}
+
+func explainTunnel(_ context.Context, proxy *url.URL, request *http.Request, response *http.Response) error {
+	if response.StatusCode == http.StatusOK {
+		return nil
+	}
+	return &TunnelError{Proxy: proxy.Host, Target: request.Host, Status: response.StatusCode}
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/foundry-agents/foundry/contracts"
 )
@@ -28,7 +29,7 @@ func (p *Providers) Status(ctx context.Context) Status {
 			return id == contracts.SandboxProviderLocal || id == contracts.SandboxProviderDocker
 		})
 	}
-	for _, provider := range p.describe(ctx, ids) {
+	for _, provider := range p.describe(ctx, ids, patienceToShow) {
 		status.Notices = append(status.Notices, provider.Notices...)
 		switch failure := fmt.Sprintf("The sandbox provider %s cannot be used: %s", provider.ID, provider.Reason); {
 		case provider.Status == contracts.SandboxProviderUnchecked:
@@ -51,7 +52,7 @@ func (p *Providers) List(ctx context.Context) []contracts.SandboxProvider {
 	checked := p.describe(ctx, slices.DeleteFunc(slices.Clone(p.ids), func(id contracts.SandboxProviderID) bool {
 		tried := id == contracts.SandboxProviderDocker && found.none != nil
 		return !tried && !p.isQuick(id) && !slices.Contains(used, id)
-	}))
+	}), patienceToShow)
 
 	all := make([]contracts.SandboxProvider, len(p.ids))
 	for i, id := range p.ids {
@@ -64,13 +65,27 @@ func (p *Providers) List(ctx context.Context) []contracts.SandboxProvider {
 	return all
 }
 
+// Examine describes the providers that are in use or could be the default, and waits for each one's answer as long as it is told.
+func (p *Providers) Examine(ctx context.Context, patience time.Duration) []contracts.SandboxProvider {
+	found := p.findDefault(ctx, patience)
+	ids := p.inUse(ctx, found.id)
+	if found.none != nil && !slices.Contains(ids, contracts.SandboxProviderDocker) {
+		ids = append(ids, contracts.SandboxProviderDocker)
+	}
+	all := p.describe(ctx, ids, patience)
+	for i := range all {
+		all[i].Default = all[i].ID == found.id
+	}
+	return all
+}
+
 // describe checks some providers, all at once.
-func (p *Providers) describe(ctx context.Context, ids []contracts.SandboxProviderID) []contracts.SandboxProvider {
+func (p *Providers) describe(ctx context.Context, ids []contracts.SandboxProviderID, patience time.Duration) []contracts.SandboxProvider {
 	all := make([]contracts.SandboxProvider, len(ids))
 	var checks sync.WaitGroup
 	for i, id := range ids {
 		checks.Go(func() {
-			found := p.check(ctx, id, patienceToShow)
+			found := p.check(ctx, id, patience)
 			provider := contracts.SandboxProvider{ID: id, Status: contracts.SandboxProviderUsable, Notices: found.notices}
 			switch {
 			case found.at.IsZero():

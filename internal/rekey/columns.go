@@ -21,6 +21,9 @@ type Column struct {
 	label string
 }
 
+// SavedSettings holds what is saved in the web app.
+var SavedSettings = Column{"app_settings", "sealed", `ARRAY['setting', key]`, `'the setting ' || key`}
+
 // RepositorySecrets holds the secrets of repositories.
 var RepositorySecrets = Column{
 	"repository_secrets", "sealed", `ARRAY[repository_id, name]`,
@@ -29,7 +32,7 @@ var RepositorySecrets = Column{
 
 // Columns are all of them.
 var Columns = []Column{
-	{"app_settings", "sealed", `ARRAY['setting', key]`, `'the setting ' || key`},
+	SavedSettings,
 	RepositorySecrets,
 	{"users", "sealed_grant", `ARRAY['` + grant.Purpose + `', id]`, `'the GitHub grant of ' || coalesce(login, id)`},
 }

@@ -19,6 +19,7 @@ import (
 	"github.com/foundry-agents/foundry/integrations/sandbox/e2b"
 	"github.com/foundry-agents/foundry/integrations/sandbox/hosted"
 	"github.com/foundry-agents/foundry/integrations/sandbox/local"
+	"github.com/foundry-agents/foundry/internal/home"
 	"github.com/foundry-agents/foundry/internal/placement"
 	"github.com/foundry-agents/foundry/internal/sandbox"
 )
@@ -28,22 +29,34 @@ func (n *node) newSandboxProviders(ctx context.Context) (*placement.Providers, e
 	if err != nil {
 		return nil, err
 	}
+	return n.placementOf(n.drivers(owner, n.Config.Home)), nil
+}
+
+// drivers returns one for each provider. The local one keeps its sandboxes in dir.
+func (n *node) drivers(owner string, dir home.Dir) map[contracts.SandboxProviderID]sandbox.Driver {
 	drivers := map[contracts.SandboxProviderID]sandbox.Driver{
-		contracts.SandboxProviderLocal:   n.localDriver(),
+		contracts.SandboxProviderLocal:   n.localDriver(dir),
 		contracts.SandboxProviderDocker:  n.dockerDriver(owner),
 		contracts.SandboxProviderE2B:     n.e2bDriver(owner),
 		contracts.SandboxProviderDaytona: n.daytonaDriver(owner),
 	}
 	maps.Copy(drivers, n.Drivers)
+	return drivers
+}
+
+func (n *node) placementOf(drivers map[contracts.SandboxProviderID]sandbox.Driver) *placement.Providers {
 	given := n.Config.SandboxProviders
 	return placement.New(placement.Config{
 		Drivers: drivers, Default: given.Default, Configured: slices.AppendSeq(slices.Clone(given.Configured), maps.Keys(n.Drivers)),
 		Used: func(ctx context.Context) []contracts.SandboxProviderID {
+			if n.db == nil {
+				return nil
+			}
 			used, _ := sandboxactor.ProvidersUsed(ctx, n.db)
 			chosen, _ := repository.SandboxProvidersChosen(ctx, n.db)
 			return append(used, chosen...)
 		},
-	}), nil
+	})
 }
 
 // installationID sets this installation's sandboxes apart from others at the same provider. It is made at the first start.
@@ -57,10 +70,10 @@ func (n *node) installationID(ctx context.Context) (id string, err error) {
 	return id, nil
 }
 
-func (n *node) localDriver() sandbox.Driver {
-	home, given := n.Config.Home, n.Config.SandboxProviders.Local
+func (n *node) localDriver(dir home.Dir) sandbox.Driver {
+	given := n.Config.SandboxProviders.Local
 	return local.New(local.Config{
-		Home: string(home), Guest: n.Guest, Agents: home.Agents(), Mounts: given.Mounts, Hidden: n.network.registries.LoginFiles,
+		Home: string(dir), Guest: n.Guest, Agents: dir.Agents(), Mounts: given.Mounts, Hidden: n.network.registries.LoginFiles,
 		Path: slices.Concat(given.Path, filepath.SplitList(os.Getenv("PATH"))), CopySnapshots: given.CopySnapshots, Limits: local.Limits(given.Limits),
 	})
 }

@@ -26,10 +26,8 @@ func keyOf(settings config.Config) (secret.Key, error) {
 
 // loadKey lets a server start with a key that does not open all that is stored, since that is the way on from a lost key.
 func (n *node) loadKey(ctx context.Context) error {
-	if next, err := n.Config.Home.NextKey(); err != nil {
+	if err := checkNoRotation(n.Config.Home); err != nil {
 		return err
-	} else if next != nil {
-		return errors.New("a rotation of the secret key was cut off; run `foundry secret rotate-key` again to finish it")
 	}
 	key, err := keyOf(n.Config)
 	if err != nil {
@@ -38,6 +36,14 @@ func (n *node) loadKey(ctx context.Context) error {
 	unreadable, err := rekey.Unreadable(ctx, n.db, &key, rekey.Columns...)
 	if n.key, n.keyIsWrong = &key, len(unreadable) > 0; n.keyIsWrong {
 		n.Log.Warn("the secret key is not the one that stored values were encrypted with; "+restoreKey, "unreadable", rekey.Summary(unreadable))
+	}
+	return err
+}
+
+func checkNoRotation(dir home.Dir) error {
+	next, err := dir.NextKey()
+	if next != nil {
+		return errors.New("a rotation of the secret key was cut off; run `foundry secret rotate-key` again to finish it")
 	}
 	return err
 }

@@ -233,7 +233,7 @@ func (n *node) handler() http.Handler {
 	return api.New(api.Deps{
 		DB: n.db, Health: n.health, Kernel: n.kernel, Hub: n.hub, GitHub: n.github, Models: n.models, Agents: n.Config.Agents, Depot: n.depot, Sandboxes: n.sandboxes,
 		Settings: n.settings, Announcer: n.announcer, Compare: n.checkouts.Compare, Inbox: n.inbox, Locate: n.locator.Locate, Key: *n.key, Status: n.status, Hosts: n.network.hosts, Log: n.Log,
-		SandboxProviders: n.sandboxProviders, Handle: n.Config.GitHub.Handle, Nodes: api.Nodes{Self: n.id, List: n.peers, Count: n.size, Draining: n.draining},
+		Diagnose: n.diagnose, SandboxProviders: n.sandboxProviders, Handle: n.Config.GitHub.Handle, Nodes: api.Nodes{Self: n.id, List: n.peers, Count: n.size, Draining: n.draining},
 		App: webapp.New(web.Dist(), n.github.URL()), Rates: n.Config.Rates, PublicURL: n.Config.PublicURL, PreviewURL: n.Config.PreviewURL, Recheck: n.Recheck,
 	})
 }

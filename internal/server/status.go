@@ -34,22 +34,32 @@ func (n *node) status(ctx context.Context, p access.Principal) contracts.Status 
 		}
 	}
 	if p.IsOwner() {
-		problems = append(problems, n.keyProblems(ctx)...)
-	}
-	if p.IsOwner() && n.cluster != nil {
-		problems = append(problems, n.cluster.problems()...)
-	}
-	if p.IsOwner() && n.announcer.HasReceiver() {
-		undelivered, _ := announcer.Problems(ctx, n.db)
-		problems = append(problems, undelivered...)
+		problems = append(problems, slices.Concat(n.keyProblems(ctx), n.peerProblems(ctx))...)
 	}
 	if p.HighestRole() == contracts.RoleAdmin {
 		problems = append(problems, n.inbox.Problems(ctx, sight)...)
 	}
-	if count, err := n.kernel.SetAside(ctx); err == nil && count > 0 {
-		problems = append(problems, fmt.Sprintf("%d internal commands failed and were set aside; the log and the column outbox.failure say why", count))
-	}
+	problems = append(problems, n.commandProblems(ctx)...)
 	return contracts.Status{
 		Version: n.Version, SandboxProviderID: sandboxes.Default, SandboxProviderReason: sandboxes.Reason, Problems: problems, Notices: sandboxes.Notices,
 	}
+}
+
+// peerProblems are those with other nodes, and with the receiver of the outgoing webhook.
+func (n *node) peerProblems(ctx context.Context) (problems []string) {
+	if n.cluster != nil {
+		problems = n.cluster.problems()
+	}
+	if n.announcer.HasReceiver() {
+		undelivered, _ := announcer.Problems(ctx, n.db)
+		problems = append(problems, undelivered...)
+	}
+	return problems
+}
+
+func (n *node) commandProblems(ctx context.Context) []string {
+	if count, err := n.kernel.SetAside(ctx); err == nil && count > 0 {
+		return []string{fmt.Sprintf("%d internal commands failed and were set aside; the log and the column outbox.failure say why", count)}
+	}
+	return nil
 }

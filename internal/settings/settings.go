@@ -73,6 +73,9 @@ func (k *Keeper) Load(ctx context.Context) error {
 	return k.use(stored)
 }
 
+// LoadNone takes the place of [Keeper.Load] where there is no database to read.
+func (k *Keeper) LoadNone() error { return k.use(nil) }
+
 // Refresh is [Keeper.Load] if another node has saved anything.
 func (k *Keeper) Refresh(ctx context.Context) error {
 	k.changing.Lock()
@@ -117,6 +120,9 @@ func credentialsOf(c config.Config) github.Credentials {
 
 // Problems names the saved settings that cannot be used, each with the next step.
 func (k *Keeper) Problems() []string { return slices.Clone(k.current.Load().problems) }
+
+// Config returns the settings in effect.
+func (k *Keeper) Config() config.Config { return k.current.Load().Config }
 
 // Announce returns where the outgoing webhook goes.
 func (k *Keeper) Announce() config.Announce { return k.current.Load().Announce }

@@ -73,23 +73,32 @@ func (i *Inbox) Prune(ctx context.Context) error {
 	return nil
 }
 
-// Problems returns what the operator has to see to, each with the next step. Failures are those of one organization, or of all if that is empty.
-func (i *Inbox) Problems(ctx context.Context, sight access.Sight) (problems []string) {
-	if count, last := i.refusals.recent(); count > 0 {
-		cause := "their signatures were wrong; save the secret that the webhook has on GitHub in the web app's settings, or set FOUNDRY_GITHUB_WEBHOOK_SECRET to it"
-		if !i.HasSecret() {
-			cause = "the server has no webhook secret; give the webhook one on GitHub, and save it in the web app's settings or set FOUNDRY_GITHUB_WEBHOOK_SECRET to it"
-		}
-		problems = append(problems, fmt.Sprintf("Webhook deliveries are being refused (%d, the last at %s UTC): %s", count, last.UTC().Format(time.DateTime), cause))
+// Problems returns what the operator has to see to, each with the next step.
+func (i *Inbox) Problems(ctx context.Context, sight access.Sight) []string {
+	return append(i.Refusals(), i.Failures(ctx, sight)...)
+}
+
+// Refusals is the part of [Inbox.Problems] that is about signatures.
+func (i *Inbox) Refusals() []string {
+	count, last := i.refusals.recent()
+	if count == 0 {
+		return nil
 	}
+	cause := "their signatures were wrong; save the secret that the webhook has on GitHub in the web app's settings, or set FOUNDRY_GITHUB_WEBHOOK_SECRET to it"
+	if !i.HasSecret() {
+		cause = "the server has no webhook secret; give the webhook one on GitHub, and save it in the web app's settings or set FOUNDRY_GITHUB_WEBHOOK_SECRET to it"
+	}
+	return []string{fmt.Sprintf("Webhook deliveries are being refused (%d, the last at %s UTC): %s", count, last.UTC().Format(time.DateTime), cause)}
+}
+
+// Failures is the part of [Inbox.Problems] that is about the stored deliveries within sight.
+func (i *Inbox) Failures(ctx context.Context, sight access.Sight) []string {
 	where := sight.Where("NULL::text")
 	where.And("status = 'failed' AND received_at > now() - interval '1 day'")
 	clause, args := where.SQL()
 	var failed int
-	err := i.DB.QueryRow(ctx, `SELECT count(*) FROM webhook_deliveries `+clause, args...).Scan(&failed)
-	if err == nil && failed > 0 {
-		problems = append(problems, fmt.Sprintf(
-			"Webhook deliveries could not be processed (%d in the last day); `foundry delivery list --status failed` says why", failed))
+	if err := i.DB.QueryRow(ctx, `SELECT count(*) FROM webhook_deliveries `+clause, args...).Scan(&failed); err != nil || failed == 0 {
+		return nil
 	}
-	return problems
+	return []string{fmt.Sprintf("Webhook deliveries could not be processed (%d in the last day); `foundry delivery list --status failed` says why", failed)}
 }

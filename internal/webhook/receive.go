@@ -16,6 +16,9 @@ import (
 	"github.com/foundry-agents/foundry/internal/wake"
 )
 
+// Path is where the server takes deliveries.
+const Path = "/v1/webhooks/github"
+
 const (
 	// A body is large from this size on, or if it does not give one. Nearly all are a hundredth of it.
 	largeBodyBytes = 1 << 20

@@ -291,6 +291,28 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/diagnosis": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Check all that the server depends on, with the fix for each failure
+         * @description Only the server's owner can. It takes some seconds, and each model route gets a request of a few tokens, which its provider bills. Checks that fail are reported with the status 200. In a cluster they are those of the node that answers.
+         *
+         *     Needs the role `admin`.
+         */
+        get: operations["getDiagnosis"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/github-app": {
         parameters: {
             query?: never;
@@ -3359,6 +3381,11 @@ export interface components {
             /** @description The cursor of the next page; absent on the last. */
             next?: string;
         };
+        Diagnosis: {
+            findings: components["schemas"]["Finding"][];
+            /** @description Whether a running server made the checks. If not, the command did, on the settings that it found. */
+            running: boolean;
+        };
         Diff: {
             /** Format: int64 */
             additions: number;
@@ -3450,6 +3477,18 @@ export interface components {
             entries: components["schemas"]["FileEntry"][];
             /** @description The cursor of the next page; absent on the last. All pages show the files as they were at the first. */
             next?: string;
+        };
+        Finding: {
+            /** @description Its name, such as database or github-webhook. Later releases add others. */
+            check: string;
+            /** @description What was found, or why the check was skipped. */
+            detail: string;
+            /** @description What to do about it. Only a finding that is ok has none. */
+            fix?: string;
+            /** @enum {string} */
+            status: "ok" | "warning" | "failed" | "skipped";
+            /** @description Which provider, account, repository or route it is about, if the check has several. */
+            subject?: string;
         };
         Firing: {
             /** @description Why it has started no task. */
@@ -5160,6 +5199,7 @@ export type CreatedAttempts = components['schemas']['CreatedAttempts'];
 export type CreatedGitHubApp = components['schemas']['CreatedGitHubApp'];
 export type Delivery = components['schemas']['Delivery'];
 export type DeliveryPage = components['schemas']['DeliveryPage'];
+export type Diagnosis = components['schemas']['Diagnosis'];
 export type Diff = components['schemas']['Diff'];
 export type Draft = components['schemas']['Draft'];
 export type Edit = components['schemas']['Edit'];
@@ -5170,6 +5210,7 @@ export type ExecOutput = components['schemas']['ExecOutput'];
 export type ExecRequest = components['schemas']['ExecRequest'];
 export type FileEntry = components['schemas']['FileEntry'];
 export type FilePage = components['schemas']['FilePage'];
+export type Finding = components['schemas']['Finding'];
 export type Firing = components['schemas']['Firing'];
 export type ForkRequest = components['schemas']['ForkRequest'];
 export type GitHubApp = components['schemas']['GitHubApp'];
@@ -5729,6 +5770,38 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Delivery"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    getDiagnosis: {
+        parameters: {
+            query?: {
+                /** @description The model routes to try in place of the default ones, as PROVIDER/MODEL with commas between. */
+                model?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Diagnosis"];
                 };
             };
             /** @description Error */
