@@ -1,7 +1,7 @@
 version: "2"
 
 run:
-  build-tags: [live, agents, providers, crash, soak]
+  build-tags: [live, agents, providers, crash, soak, install, deploy]
 
 formatters:
   enable: [gofumpt, goimports]

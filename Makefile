@@ -3,12 +3,26 @@ VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 
 GOLANGCI_LINT_VERSION := v2.15.0
 GOLANGCI_LINT := .tools/golangci-lint-$(GOLANGCI_LINT_VERSION)/golangci-lint
-SCRIPTS := .ci/run .ci/check-generated .ci/check-words .ci/test-fuzz .ci/test-providers deploy/prerequisites deploy/install-node deploy/find-chromium integrations/sandbox/gitwrapper/git.sh $(wildcard internal/sandbox/scripts/*.sh)
+NFPM_VERSION := v2.48.0
+NFPM := .tools/nfpm-$(NFPM_VERSION)/nfpm
+OASDIFF_VERSION := v1.39.0
+OASDIFF := .tools/oasdiff-$(OASDIFF_VERSION)/oasdiff
+DEPLOY_PACKAGES := docker-compose=5.5.1 etcd=3.4.16 kubernetes-client=1.34.3 kubernetes-server=1.34.3
+DEPLOY_TOOLS := .tools/deploy-$(firstword $(shell echo $(DEPLOY_PACKAGES) | cksum))
+SCRIPTS := .ci/run .ci/check-api .ci/check-generated .ci/check-words .ci/test-fuzz .ci/test-providers deploy/prerequisites deploy/install-node deploy/find-chromium \
+	deploy/dist $(addprefix deploy/debian/,postinst prerm postrm) integrations/sandbox/gitwrapper/git.sh $(wildcard internal/sandbox/scripts/*.sh)
 
 # The programs, the linter and the end-to-end tests all compile with these
 # settings and no others, such as -trimpath, so that they share one build cache.
 export CGO_ENABLED := 0
 GO_BUILD = go build -ldflags '-X main.version=$(VERSION)'
+
+# Only a release has -trimpath, so each of its platforms is compiled anew.
+DIST ?= dist
+PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
+DIST_FLAGS ?= -trimpath
+
+RELEASED_API := contracts/testdata/openapi.released.json
 
 # A container or a hosted sandbox need not have the server's architecture.
 OTHER_ARCH = $(filter-out $(shell go env GOARCH),amd64 arm64)
@@ -36,7 +50,7 @@ export BENCH_ONLY := $(value ONLY)
 
 .DEFAULT_GOAL := help
 .NOTPARALLEL:
-.PHONY: help run demo build build-web test test-web test-agents test-providers test-fuzz test-crash test-crash-mutants test-cluster build-crash test-soak test-all test-live bench build-bench lint generate check-generated install clean
+.PHONY: help run demo build build-web test test-web test-agents test-providers test-fuzz test-crash test-crash-mutants test-cluster build-crash test-soak test-all test-live bench build-bench lint generate check-generated check-api release-api install dist test-install test-deploy clean
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-16s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -101,7 +115,14 @@ test-soak: prerequisites-test ## Run many tasks and subscribers, check that the 
 	@go test -c -tags crash,soak -o bin/foundry-soak ./internal/crash
 	@cd internal/crash && ../../bin/foundry-soak -test.run '^TestSoak$$' $(SOAK_FLAGS)
 
-test-all: test test-agents test-providers test-fuzz test-crash test-cluster ## The tests and the slow suites
+test-install: prerequisites-test build-web $(NFPM) ## Run the main job from the archive, the .deb, `make install` and `go install`
+	go mod download
+	go test -tags install -count=1 -timeout 30m -run '^TestInstalled' ./internal/e2e
+
+test-deploy: $(DEPLOY_TOOLS) ## Check deploy/ with Compose and with a Kubernetes API server; needs micromamba
+	go test -tags deploy -count=1 -timeout 10m ./deploy -tools "$(CURDIR)/$(DEPLOY_TOOLS)/bin"
+
+test-all: test test-agents test-providers test-fuzz test-crash test-cluster test-install ## The tests and the slow suites
 
 test-live: ## With REPO=OWNER/NAME, run the main job on real GitHub and a real model, with your credentials
 	@test -n "$$LIVE_REPO" || { echo 'Name a repository that the test may push to: make test-live REPO=OWNER/NAME' >&2; exit 2; }
@@ -132,12 +153,22 @@ generate: $(WEB_MODULES) ## Write the generated files
 check-generated: ## Fail if the generated files, or either module's go.mod or go.sum, were out of date
 	.ci/check-generated
 
+check-api: $(OASDIFF) ## Fail if contracts/openapi.json would break a client of the last release
+	@deploy/prerequisites web
+	.ci/check-api $(OASDIFF) $(RELEASED_API) contracts/openapi.json
+
+release-api: ## When releasing, make contracts/openapi.json what check-api compares with
+	cp contracts/openapi.json $(RELEASED_API)
+
+dist: build-web $(NFPM) ## Build archives, Debian packages and checksums in dist/; takes VERSION and PLATFORMS="linux/amd64 …"
+	@NFPM=$(NFPM) DIST_FLAGS='$(DIST_FLAGS)' deploy/dist "$(DIST)" "$(VERSION)" $(PLATFORMS)
+
 install: build ## Install the programs in PREFIX/bin (default /usr/local)
 	mkdir -p "$(DESTDIR)$(PREFIX)/bin"
 	install -m 0755 bin/foundry bin/foundry-guest bin/foundry-guest-$(OTHER_ARCH) "$(DESTDIR)$(PREFIX)/bin"
 
 clean: ## Remove what was built, and the tools in .tools and web/node_modules
-	rm -rf bin .tools $(addprefix web/,node_modules dist/app test-results playwright-report)
+	rm -rf bin dist .tools $(addprefix web/,node_modules dist/app test-results playwright-report)
 
 prerequisites-%:
 	@deploy/prerequisites $*
@@ -145,3 +176,16 @@ prerequisites-%:
 $(GOLANGCI_LINT):
 	@echo 'Installing golangci-lint $(GOLANGCI_LINT_VERSION) in .tools'
 	GOBIN="$(CURDIR)/$(@D)" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_LINT_VERSION)
+
+$(NFPM):
+	@echo 'Installing nfpm $(NFPM_VERSION) in .tools'
+	GOBIN="$(CURDIR)/$(@D)" go install github.com/goreleaser/nfpm/v2/cmd/nfpm@$(NFPM_VERSION)
+
+$(OASDIFF):
+	@echo 'Installing oasdiff $(OASDIFF_VERSION) in .tools'
+	GOBIN="$(CURDIR)/$(@D)" go install github.com/oasdiff/oasdiff@$(OASDIFF_VERSION)
+
+$(DEPLOY_TOOLS):
+	@command -v micromamba >/dev/null || { echo 'This needs micromamba, to install $(DEPLOY_PACKAGES) from conda-forge.' >&2; exit 1; }
+	@echo 'Installing $(DEPLOY_PACKAGES) in .tools'
+	micromamba create --quiet --yes --prefix "$(CURDIR)/$@" --override-channels --channel conda-forge $(DEPLOY_PACKAGES) || { rm -rf $@; exit 1; }

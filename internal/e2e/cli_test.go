@@ -11,6 +11,7 @@ import (
 
 	"github.com/foundry-agents/foundry/contracts"
 	"github.com/foundry-agents/foundry/internal/check"
+	"github.com/foundry-agents/foundry/internal/install"
 	"github.com/foundry-agents/foundry/internal/standin/fakemodel"
 )
 
@@ -21,7 +22,7 @@ func TestServerStartsWithNothingAndSaysWhatToDo(t *testing.T) {
 
 	// The PATH has PostgreSQL's own folder at most, and so no bubblewrap.
 	s := term.serve(map[string]string{"PATH": t.TempDir(), "FOUNDRY_GITHUB_URL": "http://127.0.0.1:1"})
-	check.Text(t, strings.Join(s.Problems, "\n"), "GITHUB_TOKEN", "ANTHROPIC_API_KEY", "apt-get install bubblewrap")
+	check.Text(t, strings.Join(s.Problems, "\n"), "GITHUB_TOKEN", "ANTHROPIC_API_KEY", install.PackageAdvice("bubblewrap"))
 	check.Text(t, term.run("status"), "GITHUB_TOKEN")
 	term.refused(1, "GITHUB_TOKEN", "repo", "add", "acme/api")
 	term.refused(1, "already running", "serve")

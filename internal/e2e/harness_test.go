@@ -3,6 +3,7 @@ package e2e
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -60,6 +61,8 @@ type terminal struct {
 	env map[string]string
 	// dir is the current folder, if not the test's own.
 	dir string
+	// bin is the programs' folder, if not binDir.
+	bin string
 }
 
 func newTerminal(t *testing.T) terminal {
@@ -77,7 +80,7 @@ func (term terminal) with(settings map[string]string) terminal {
 }
 
 func (term terminal) command(ctx context.Context, program string, args ...string) *exec.Cmd {
-	command := exec.CommandContext(ctx, filepath.Join(binDir, program), args...)
+	command := exec.CommandContext(ctx, filepath.Join(cmp.Or(term.bin, binDir), program), args...)
 	command.Dir = term.dir
 	for name, value := range term.env {
 		command.Env = append(command.Env, name+"="+value)
