@@ -60,6 +60,8 @@ type Filter struct {
 	// Search is plain text that the title or the branch has in any case, or the number of the pull request.
 	Search string
 	Status contracts.TaskStatus
+	// Branch is a whole name. IDPrefix begins the task's id, and SessionIDPrefix that of one of its sessions.
+	Branch, IDPrefix, SessionIDPrefix string
 	// After is the last task of the page before.
 	After contracts.TaskID
 	Limit int

@@ -10,8 +10,12 @@ import (
 	"github.com/foundry-agents/foundry/internal/table"
 )
 
-// narrow adds a filter's status and search to a query of reservations. A task that has only its reservation is pending.
+// narrow adds a filter's names, status and search to a query of reservations. A task that has only its reservation is pending.
 func (f Filter) narrow(where *table.Where) {
+	where.Equal("branch", f.Branch)
+	where.Given(`starts_with(task_id, ?)`, f.IDPrefix)
+	where.Given(`task_id IN (SELECT task_id FROM session_index WHERE starts_with(session_id, ?))`, f.SessionIDPrefix)
+
 	const ofTask = ` FROM tasks WHERE task_id = task_index.task_id`
 	where.Given(`coalesce((SELECT listed_as`+ofTask+`), 'pending') = ?`, string(f.Status))
 

@@ -1,10 +1,12 @@
 package client
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"net/http"
 	"net/url"
+	"strconv"
 
 	"github.com/foundry-agents/foundry/contracts"
 )
@@ -27,19 +29,30 @@ type TaskFilter struct {
 	// Search is text that the title or the branch has in any case, or the number of the pull request.
 	Search string
 	Status contracts.TaskStatus
+	// Branch is a whole name. IDPrefix begins the task's id, as in "task_k3x9", and SessionIDPrefix that of one of its sessions.
+	Branch, IDPrefix, SessionIDPrefix string
+	// Limit keeps only so many of the newest.
+	Limit int
 }
+
+// maxTaskPage is the most that the server lists at once.
+const maxTaskPage = 1000
 
 // Tasks lists tasks, newest first.
 func (c *Client) Tasks(ctx context.Context, filter TaskFilter) ([]contracts.Task, error) {
 	tasks := []contracts.Task{}
 	query := url.Values{
-		"organization": {filter.Organization}, "repository": {filter.Repository}, "search": {filter.Search}, "status": {string(filter.Status)}, "limit": {"1000"},
+		"organization": {filter.Organization}, "repository": {filter.Repository}, "search": {filter.Search}, "status": {string(filter.Status)},
+		"branch": {filter.Branch}, "idPrefix": {filter.IDPrefix}, "sessionIdPrefix": {filter.SessionIDPrefix},
+		"limit": {strconv.Itoa(min(cmp.Or(filter.Limit, maxTaskPage), maxTaskPage))},
 	}
 	for task, err := range pages(ctx, c, "/v1/tasks", query, func(page contracts.TaskPage) ([]contracts.Task, string) { return page.Tasks, page.Next }) {
 		if err != nil {
 			return nil, err
 		}
-		tasks = append(tasks, task)
+		if tasks = append(tasks, task); len(tasks) == filter.Limit {
+			break
+		}
 	}
 	return tasks, nil
 }

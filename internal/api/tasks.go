@@ -36,11 +36,14 @@ func (in createTaskInput) resource() access.Resource {
 
 type listTasksInput struct {
 	OrganizationQuery
-	Repository string               `query:"repository" doc:"Only the tasks of this id, OWNER/NAME or URL."`
-	Search     string               `query:"search" maxLength:"256" doc:"Only those with this text in the title or the branch, in any case, or whose pull request has this number."`
-	Status     contracts.TaskStatus `query:"status" enum:"pending,provisioning,ready,running,waiting,failed,archived"`
-	Cursor     string               `query:"cursor" pattern:"^[a-z0-9_]*$" doc:"The next of the page before."`
-	Limit      int                  `query:"limit" default:"100" minimum:"1" maximum:"1000"`
+	Repository      string               `query:"repository" doc:"Only the tasks of this id, OWNER/NAME or URL."`
+	Search          string               `query:"search" maxLength:"256" doc:"Only those with this text in the title or the branch, in any case, or whose pull request has this number."`
+	Status          contracts.TaskStatus `query:"status" enum:"pending,provisioning,ready,running,waiting,failed,archived"`
+	Branch          string               `query:"branch" maxLength:"1024" doc:"Only those on the branch of exactly this name."`
+	IDPrefix        string               `query:"idPrefix" maxLength:"64" pattern:"^[a-z0-9_]*$" doc:"Only those whose id starts with this, as in task_k3x9."`
+	SessionIDPrefix string               `query:"sessionIdPrefix" maxLength:"64" pattern:"^[a-z0-9_]*$" doc:"Only those with a session whose id starts with this."`
+	Cursor          string               `query:"cursor" pattern:"^[a-z0-9_]*$" doc:"The next of the page before."`
+	Limit           int                  `query:"limit" default:"100" minimum:"1" maximum:"1000"`
 }
 
 type taskBody = body[contracts.Task]
@@ -55,11 +58,14 @@ func (a *api) taskRoutes() {
 			if err != nil {
 				return page, err
 			}
-			if !utf8.ValidString(in.Search) || strings.ContainsRune(in.Search, 0) {
-				return page, invalid("the search is not text; send it as UTF-8, with no NUL byte")
+			for name, text := range map[string]string{"search": in.Search, "branch": in.Branch} {
+				if !utf8.ValidString(text) || strings.ContainsRune(text, 0) {
+					return page, invalid("the %s is not text; send it as UTF-8, with no NUL byte", name)
+				}
 			}
 			return read(ctx, a, task.List, task.Filter{
 				Sight: sight, Repository: scope.Repository, Search: strings.TrimSpace(in.Search), Status: in.Status,
+				Branch: in.Branch, IDPrefix: in.IDPrefix, SessionIDPrefix: in.SessionIDPrefix,
 				After: contracts.TaskID(in.Cursor), Limit: in.Limit,
 			})
 		})

@@ -20,6 +20,7 @@ func TestTasksAreFoundByTextAndStatus(t *testing.T) {
 	number := strconv.Itoa(must(w.Publish(w.ctx, named("Retry Uploads", "one", "RUN: touch new", contracts.TaskReady).ID)).PullRequest.Number)
 	named("Größe: 50% off", "two", "FAIL", contracts.TaskFailed)
 	old := named("Drop it", "three", "Hello", contracts.TaskReady)
+	second := must(w.AddSession(w.ctx, old.ID, contracts.CreateSessionRequest{}))
 	must(w.Rename(w.ctx, old.ID, "no-RETRY"))
 	must(w.Archive(w.ctx, old.ID, contracts.ArchiveTaskRequest{}))
 
@@ -28,6 +29,9 @@ func TestTasksAreFoundByTextAndStatus(t *testing.T) {
 		{Search: "%"}: "two", {Search: "_"}: "", {Search: `\`}: "", {Search: "#"}: "", {Search: "?'"}: "", {Search: "***.["}: "",
 		{Search: number}: "one", {Search: "#" + number}: "one",
 		{Status: contracts.TaskFailed}: "two", {Status: contracts.TaskRunning}: "", {Status: contracts.TaskArchived, Search: "retry"}: "no-RETRY",
+		{Branch: "no-RETRY"}: "no-RETRY", {Branch: "no-retry"}: "", {Branch: "three"}: "", {Branch: "on"}: "",
+		{IDPrefix: string(old.ID[:12])}: "no-RETRY", {IDPrefix: "task_", Limit: 2}: "no-RETRY two", {IDPrefix: "task__"}: "",
+		{SessionIDPrefix: string(old.Sessions[0].ID[:15])}: "no-RETRY", {SessionIDPrefix: string(second.ID[:15])}: "no-RETRY",
 	} {
 		var branches []string
 		for _, task := range must(w.Tasks(w.ctx, filter)) {
@@ -35,7 +39,7 @@ func TestTasksAreFoundByTextAndStatus(t *testing.T) {
 		}
 		check.Equal(t, fmt.Sprintf("the tasks of %+v", filter), strings.Join(branches, " "), want)
 	}
-	for _, filter := range []client.TaskFilter{{Search: "a\x00"}, {Search: "\xff"}, {Search: strings.Repeat("a", 257)}, {Status: "done"}} {
+	for _, filter := range []client.TaskFilter{{Search: "a\x00"}, {Search: "\xff"}, {Search: strings.Repeat("a", 257)}, {Status: "done"}, {Branch: "\xff"}, {IDPrefix: "%"}} {
 		_, err := w.Tasks(w.ctx, filter)
 		wantProblem(t, err, contracts.CodeInvalid)
 	}

@@ -8362,6 +8362,12 @@ export interface operations {
                 /** @description Only those with this text in the title or the branch, in any case, or whose pull request has this number. */
                 search?: string;
                 status?: "pending" | "provisioning" | "ready" | "running" | "waiting" | "failed" | "archived";
+                /** @description Only those on the branch of exactly this name. */
+                branch?: string;
+                /** @description Only those whose id starts with this, as in task_k3x9. */
+                idPrefix?: string;
+                /** @description Only those with a session whose id starts with this. */
+                sessionIdPrefix?: string;
                 /** @description The next of the page before. */
                 cursor?: string;
                 limit?: number;
