@@ -30,6 +30,9 @@ type Client struct {
 	HTTP *http.Client
 	// OnDelay, if set, is told when a task that is being waited for begins to wait for an outage.
 	OnDelay func(cause string)
+	// OnRetry, if set, is told once of a request that is being repeated: at a rate limit, or when it has failed for a second.
+	// A [Stream] with a Lost of its own does not call it.
+	OnRetry func(cause error)
 
 	url   string
 	token string
@@ -63,7 +66,7 @@ func (c *Client) send(ctx context.Context, method, path string, request any) (io
 		}
 		header.Set("Content-Type", "application/json")
 	}
-	return persist(ctx, requestPatience, method != http.MethodGet, func() (io.ReadCloser, error) {
+	return persist(ctx, requestPatience, method != http.MethodGet, c.OnRetry, func() (io.ReadCloser, error) {
 		r, err := http.NewRequestWithContext(ctx, method, c.url+path, bytes.NewReader(body))
 		if err != nil {
 			return nil, contracts.Problemf(contracts.CodeInvalid, "%v", err)

@@ -64,7 +64,7 @@ func TestPatience(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
 				began, attempts := time.Now(), 0
-				_, err := persist(t.Context(), requestPatience, test.write, func() (struct{}, error) {
+				_, err := persist(t.Context(), requestPatience, test.write, nil, func() (struct{}, error) {
 					attempts++
 					return struct{}{}, test.answers[min(attempts, len(test.answers))-1]
 				})
@@ -78,10 +78,34 @@ func TestPatience(t *testing.T) {
 	}
 }
 
+func TestALastingFailureIsToldOfOnce(t *testing.T) {
+	limited := contracts.Problemf(contracts.CodeRateLimited, "slow down")
+	for name, test := range map[string]struct {
+		answers []error
+		told    []error
+	}{
+		"a blip":       {answers: []error{io.EOF, nil}},
+		"an outage":    {answers: []error{io.EOF}, told: []error{io.EOF}},
+		"a rate limit": {answers: []error{limited, limited, nil}, told: []error{limited}},
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			var told []error
+			attempts := 0
+			_, _ = persist(t.Context(), requestPatience, false, func(cause error) { told = append(told, cause) }, func() (struct{}, error) {
+				attempts++
+				return struct{}{}, test.answers[min(attempts, len(test.answers))-1]
+			})
+			if !slices.Equal(told, test.told) {
+				t.Errorf("of %s the caller was told %v", name, told)
+			}
+		})
+	}
+}
+
 func TestASlowFirstFailureIsStillRepeated(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		attempts := 0
-		_, err := persist(t.Context(), requestPatience, false, func() (struct{}, error) {
+		_, err := persist(t.Context(), requestPatience, false, nil, func() (struct{}, error) {
 			if attempts++; attempts > 1 {
 				return struct{}{}, nil
 			}

@@ -30,7 +30,7 @@ type PortConn struct {
 
 // DialPort connects to a port in a task's sandbox, which it wakes if need be. The connection ends with ctx at the latest.
 func (c *Client) DialPort(ctx context.Context, task contracts.TaskID, port int) (*PortConn, error) {
-	return persist(ctx, requestPatience, false, func() (*PortConn, error) {
+	return persist(ctx, requestPatience, false, c.OnRetry, func() (*PortConn, error) {
 		l, _, err := c.dialLine(ctx, portPath(task, port)+"/socket")
 		if err != nil {
 			return nil, err

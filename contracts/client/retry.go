@@ -23,6 +23,8 @@ const (
 	doubtPatience = time.Minute
 	// ratePatience is how long a request waits in all for a rate limit.
 	ratePatience = 2 * time.Minute
+	// blip is how long a request may fail before that is worth telling of.
+	blip = time.Second
 )
 
 // ErrOutcomeUnknown is part of the error of a write that got no answer. Repeating
@@ -45,16 +47,18 @@ func idempotencyKey(ctx context.Context) string {
 }
 
 // persist repeats an attempt until it succeeds, is refused for good, or patience runs out.
-func persist[T any](ctx context.Context, patience time.Duration, write bool, attempt func() (T, error)) (T, error) {
+func persist[T any](ctx context.Context, patience time.Duration, write bool, onRetry func(error), attempt func() (T, error)) (T, error) {
 	var (
 		firstFailure time.Time
 		inDoubt      bool
 		held         time.Duration
+		cause        error
 	)
 	pauses := backoff.NewExponentialBackOff()
 	pauses.InitialInterval, pauses.MaxInterval = 50*time.Millisecond, time.Second
 	result, err := backoff.Retry(ctx, func() (T, error) {
 		result, err := attempt()
+		cause = err
 		// It says nothing of an earlier attempt, so a doubt stays.
 		if problem, ok := errors.AsType[*contracts.Problem](err); ok && problem.Code == contracts.CodeRateLimited {
 			wait := time.Duration(min(max(problem.RetryAfter, 1), math.MaxInt32)) * time.Second
@@ -77,7 +81,12 @@ func persist[T any](ctx context.Context, patience time.Duration, write bool, att
 			err = backoff.Permanent(err)
 		}
 		return result, err
-	}, backoff.WithBackOff(pauses), backoff.WithMaxElapsedTime(0))
+	}, backoff.WithBackOff(pauses), backoff.WithMaxElapsedTime(0), backoff.WithNotify(func(error, time.Duration) {
+		if onRetry != nil && (held > 0 || time.Since(firstFailure) >= blip) {
+			onRetry(cause)
+			onRetry = nil
+		}
+	}))
 	if inDoubt {
 		err = fmt.Errorf("%w; %w", err, ErrOutcomeUnknown)
 	}

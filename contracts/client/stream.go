@@ -121,8 +121,12 @@ func (s *Stream) run(ctx context.Context, yield func(contracts.Event, error) boo
 	pauses := backoff.ExponentialBackOff{InitialInterval: 50 * time.Millisecond, Multiplier: 2, RandomizationFactor: 0.5, MaxInterval: 5 * time.Second}
 	// lost is when the last connection that made progress broke, or else the first one.
 	var lost time.Time
+	onRetry := s.client.OnRetry
+	if s.Lost != nil {
+		onRetry = nil
+	}
 	for patience := requestPatience; s.refuseMalformed(yield); {
-		socket, err := persist(ctx, patience, false, func() (*socket, error) { return s.client.dial(ctx) })
+		socket, err := persist(ctx, patience, false, onRetry, func() (*socket, error) { return s.client.dial(ctx) })
 		if err != nil {
 			return err
 		}

@@ -70,7 +70,7 @@ func (c *Client) AttachTerminal(ctx context.Context, task contracts.TaskID, id c
 	a := &attachment{Window: window}
 	for patience := requestPatience; ; patience = DefaultPatience {
 		var first contracts.Signal
-		l, err := persist(ctx, patience, false, func() (l line, err error) {
+		l, err := persist(ctx, patience, false, nil, func() (l line, err error) {
 			l, first, err = c.dialLine(ctx, fmt.Sprint(terminalPath(task, id), "/socket?from=", a.offset))
 			return l, err
 		})
