@@ -186,6 +186,14 @@ linters:
             - pkg: github.com/foundry-agents/foundry/internal/browser
               desc: it starts a program for the person at the terminal, which the server never does
 
+        person:
+          files: [$all, "!${base-path}/internal/cli/**", "!${base-path}/internal/gitfolder/**"]
+          deny:
+            - pkg: github.com/foundry-agents/foundry/internal/gitfolder
+              desc: it runs git in the folder of the person at the terminal, and the server never runs git
+            - pkg: github.com/foundry-agents/foundry/internal/editor
+              desc: it starts a program for the person at the terminal, which the server never does
+
         solo:
           files: [$all, "!${base-path}/internal/solo/**", "!${base-path}/internal/cli/**"]
           deny:
@@ -257,6 +265,8 @@ linters:
             - "!${base-path}/integrations/sandbox/**"
             - "!${base-path}/internal/guest/**"
             - "!${base-path}/internal/browser/**"
+            - "!${base-path}/internal/editor/**"
+            - "!${base-path}/internal/gitfolder/**"
             - "!${base-path}/internal/standin/**"
             - "!${base-path}/internal/demo/**"
             - "!${base-path}/internal/e2e/**"

@@ -16,7 +16,7 @@ import (
 
 func (c *cli) agentCommand() *cobra.Command {
 	install := c.remote("install NAME...", "Have the server install agents now, and not on their first use", c.installAgents)
-	install.ValidArgsFunction = c.completeAgent
+	install.ValidArgsFunction = c.live(agentNames)
 	install.Args = func(_ *cobra.Command, args []string) error {
 		if len(args) == 0 {
 			return errors.New("NAME is missing; `foundry agent list` shows the names")
@@ -30,20 +30,6 @@ func (c *cli) agentCommand() *cobra.Command {
 // agentFlag adds --agent.
 func (c *cli) agentFlag(command *cobra.Command, name *contracts.AgentName, byDefault string) {
 	command.Flags().StringVar((*string)(name), "agent", "", "the `name` of the agent that does the work, from \"foundry agent list\""+byDefault)
-	cobra.CheckErr(command.RegisterFlagCompletionFunc("agent", c.completeAgent))
-}
-
-// completeAgent offers nothing if no server answers.
-func (c *cli) completeAgent(command *cobra.Command, _ []string, _ string) (names []cobra.Completion, _ cobra.ShellCompDirective) {
-	ctx, cancel := context.WithTimeout(command.Context(), lastLook)
-	defer cancel()
-	if api, err := c.connect(); err == nil {
-		agents, _ := api.Agents(ctx)
-		for _, agent := range agents {
-			names = append(names, cobra.CompletionWithDesc(string(agent.Name), printable(agent.Title)))
-		}
-	}
-	return names, cobra.ShellCompDirectiveNoFileComp
 }
 
 func (c *cli) listAgents(ctx context.Context, api *client.Client, _ []string) error {
@@ -81,9 +67,12 @@ func (c *cli) installAgents(ctx context.Context, api *client.Client, names []str
 	agents := []contracts.Agent{}
 	var failures []error
 	for _, name := range names {
-		m := meter{to: c.Stderr, name: printable(name), redraw: isTerminal(c.Stderr)}
+		m := meter{to: c.Stderr, name: printable(name)}
+		if c.redraws() {
+			m.redraw = c.progress
+		}
 		agent, err := api.InstallAgent(ctx, contracts.AgentName(name), m.show)
-		switch m.clear(); {
+		switch c.spinner.stop(); {
 		case err == nil:
 			agents = append(agents, agent)
 		case ctx.Err() != nil:
@@ -101,9 +90,10 @@ const unknownStride = 50e6
 
 // meter shows an installation's progress: on a terminal as one line, and in a log as a line for each quarter.
 type meter struct {
-	to     io.Writer
-	name   string
-	redraw bool
+	to   io.Writer
+	name string
+	// redraw is nil for a log.
+	redraw func(text string)
 	// begun says that something is shown, and logged is Done as of a log's last line.
 	begun  bool
 	logged int64
@@ -116,21 +106,13 @@ func (m *meter) show(p contracts.AgentProgress) {
 	} else if p.Done > 0 {
 		text += " " + megabytes(p.Done)
 	}
-	if m.redraw {
-		fmt.Fprint(m.to, clearLine, text)
+	if m.redraw != nil {
+		m.redraw(text)
 	} else if !m.begun || p.Done/stride > m.logged/stride {
 		m.logged = p.Done
 		fmt.Fprintln(m.to, text)
 	}
 	m.begun = true
-}
-
-const clearLine = "\r\x1b[K"
-
-func (m *meter) clear() {
-	if m.redraw && m.begun {
-		fmt.Fprint(m.to, clearLine)
-	}
 }
 
 // megabytes rounds up, so that only nothing is 0.

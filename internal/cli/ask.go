@@ -19,10 +19,10 @@ type askResult struct {
 
 func (c *cli) askCommand() *cobra.Command {
 	var files attachments
-	return files.flag(c.remote("ask TASK QUESTION", `Print the answer of an agent that reads the task and can change nothing; a QUESTION of "-" is read from stdin`,
+	command := files.flag(c.remote("ask TASK [QUESTION]", "Print the answer of an agent that reads the task and can change nothing",
 		func(ctx context.Context, api *client.Client, args []string) (err error) {
 			task, request := contracts.TaskID(args[0]), contracts.AskRequest{}
-			if request.Text, err = c.text(ctx, args[1]); err != nil {
+			if request.Text, err = c.message(ctx, "QUESTION", args[1:]); err != nil {
 				return err
 			}
 			if request.Attachments, err = files.uploadFor(ctx, api, task); err != nil {
@@ -32,7 +32,8 @@ func (c *cli) askCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			c.progress("Asking")
+			c.forgetInput()
+			c.progress("Waiting for the answer")
 			reply, err := api.AwaitReply(ctx, sent, c.noteStep)
 			switch {
 			case ctx.Err() != nil:
@@ -45,6 +46,8 @@ func (c *cli) askCommand() *cobra.Command {
 			}
 			return c.printText(reply.Text)
 		}))
+	command.Long = command.Short + ".\n\n" + messageHelp("QUESTION")
+	return c.editorFlag(command)
 }
 
 // noteStep says what an agent is at. An event that cannot be read is only progress that goes unshown.

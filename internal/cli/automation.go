@@ -16,7 +16,6 @@ import (
 func (c *cli) repositoryAutomationCommand() *cobra.Command {
 	var request contracts.UpdateAutomationRequest
 	command := automationVerb(c, "REPO", &request, (*client.Client).RepositoryAutomation, (*client.Client).UpdateRepositoryAutomation)
-	command.Example = "  foundry repo automation acme/api\n  foundry repo automation acme/api draft=on checks=inherit --label agent"
 	command.Flags().Func("label", "start a task when a writer adds the label with this `name`; \"\" for none", func(label string) error {
 		request.Label = &label
 		return nil
@@ -25,9 +24,7 @@ func (c *cli) repositoryAutomationCommand() *cobra.Command {
 }
 
 func (c *cli) taskAutomationCommand() *cobra.Command {
-	command := automationVerb(c, "TASK", &contracts.UpdateAutomationRequest{}, (*client.Client).TaskAutomation, (*client.Client).UpdateTaskAutomation)
-	command.Example = "  foundry task automation TASK\n  foundry task automation TASK push=on reviews=off --check-attempts 5"
-	return command
+	return automationVerb(c, "TASK", &contracts.UpdateAutomationRequest{}, (*client.Client).TaskAutomation, (*client.Client).UpdateTaskAutomation)
 }
 
 // automationVerb returns the verb for a repository or a task. It only reads, unless its command line fills the request.
@@ -87,7 +84,8 @@ func addSwitch(switches *map[contracts.Behaviour]contracts.Switch, pair string) 
 	if *switches == nil {
 		*switches = map[contracts.Behaviour]contracts.Switch{}
 	}
-	if _, named := (*switches)[contracts.Behaviour(name)]; named {
+	// Completion parses a command line twice, so a repetition is let pass.
+	if earlier, named := (*switches)[contracts.Behaviour(name)]; named && earlier != contracts.Switch(position) {
 		return errors.New(name + " is switched twice")
 	}
 	(*switches)[contracts.Behaviour(name)] = contracts.Switch(position)

@@ -3,9 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -15,16 +13,10 @@ import (
 )
 
 func (c *cli) budgetCommand() *cobra.Command {
-	command := group("budget", "Limit what tasks, people and the organization spend on models",
+	return group("budget", "Limit what tasks, people and the organization spend on models",
 		c.inOneOrganization("list", "List the budgets, with what is spent of each", c.listBudgets),
 		c.onBudget("set SCOPE DOLLARS", "Set the budget of a task, a person's month or the organization's month", c.setBudget),
 		c.onBudget("clear SCOPE", "Remove a budget", c.clearBudget))
-	command.Example = `  foundry budget set organization 2000
-  foundry budget set person 100
-  foundry budget set person 300 --person ann
-  foundry budget set task 10
-  foundry budget clear task --task TASK`
-	return command
 }
 
 // onBudget returns a verb whose first argument and flags name a budget. It is run with the other arguments.
@@ -123,21 +115,4 @@ func limitText(b contracts.Budget) string {
 		return b.LimitMicros.String()
 	}
 	return b.LimitMicros.String() + " a month"
-}
-
-// keepInput saves a message that a budget has refused, if it came from stdin and so is nowhere else.
-func (c *cli) keepInput(refusal error) {
-	if c.input == "" || contracts.CodeOf(refusal) != contracts.CodeOverBudget {
-		return
-	}
-	file, err := os.CreateTemp("", "foundry-message-*.txt")
-	if err == nil {
-		_, err = file.WriteString(c.input)
-		err = errors.Join(err, file.Close())
-	}
-	if err != nil {
-		c.notef("Your text was:\n%s", c.input)
-		return
-	}
-	c.notef("Your text is in %s.", file.Name())
 }

@@ -82,10 +82,11 @@ func (c *cli) execToEnd(ctx context.Context, api *client.Client, id contracts.Ta
 
 // awaitCheckout waits for a checkout that is on its way.
 func (c *cli) awaitCheckout(ctx context.Context, api *client.Client, id contracts.TaskID) error {
+	defer c.spinner.stop()
 	_, err := api.AwaitTask(ctx, id, func(task contracts.Task) bool {
 		onItsWay := task.AwaitsCheckout()
 		if onItsWay {
-			c.progress("Waiting for the task, which is " + statusOf(task.TaskSummary))
+			c.progressOf(task)
 		}
 		return !onItsWay
 	})

@@ -52,14 +52,14 @@ func (c *cli) listCheckpoints(ctx context.Context, api *client.Client, args []st
 	return showList(c, checkpoints, "The task has no checkpoint yet. One is saved after each turn.",
 		[]string{"CHECKPOINT", "SESSION", "TURN", "REASON", "SAVED"}, func(checkpoint contracts.Checkpoint) []string {
 			return []string{
-				strconv.Itoa(checkpoint.Number), string(checkpoint.SessionID), strconv.Itoa(checkpoint.Turn), string(checkpoint.Reason), clock(checkpoint.CreatedAt),
+				strconv.Itoa(checkpoint.Number), string(checkpoint.SessionID), strconv.Itoa(checkpoint.Turn), string(checkpoint.Reason), c.when(checkpoint.CreatedAt),
 			}
 		})
 }
 
 func (c *cli) rewindCommand() *cobra.Command {
 	var request contracts.RewindRequest
-	command := c.taskVerb("rewind TASK", "Put the files and the conversation back as they were",
+	command := c.slowVerb("rewind TASK", "Put the files and the conversation back as they were", "Rewinding",
 		func(api *client.Client, ctx context.Context, id contracts.TaskID) (contracts.Task, error) {
 			return api.Rewind(ctx, id, request)
 		})
@@ -73,10 +73,8 @@ func (c *cli) forkCommand() *cobra.Command {
 	var request contracts.ForkRequest
 	command := c.remote("fork TASK [PROMPT]", "Start another task from this one's files and conversation, by default the latest",
 		func(ctx context.Context, api *client.Client, args []string) (err error) {
-			if len(args) > 1 {
-				if request.Prompt, err = c.text(ctx, args[1]); err != nil {
-					return err
-				}
+			if request.Prompt, err = c.optionalMessage(ctx, args[1:]); err != nil {
+				return err
 			}
 			task, err := api.Fork(ctx, contracts.TaskID(args[0]), request)
 			if err != nil {
@@ -85,7 +83,7 @@ func (c *cli) forkCommand() *cobra.Command {
 			return show(c, task, taskRows)
 		})
 	choiceFlags(command, &request.CheckpointChoice)
-	flags := command.Flags()
+	flags := c.editorFlag(command).Flags()
 	flags.StringVar(&request.Branch, "branch", "", "the name of the new branch (default: made from the title)")
 	flags.StringVar(&request.Title, "title", "", "the new task's title (default: from the prompt, or else this task's)")
 	flags.StringVar(&request.Model, "model", "", "model routes in failover order (default: the forked session's)")
@@ -110,7 +108,7 @@ func (c *cli) reviewedCommand() *cobra.Command {
 
 func (c *cli) revertCommand() *cobra.Command {
 	var discard bool
-	command := c.editVerb("revert TASK PATH", "Put one file back as it is at the base",
+	command := c.editVerb("revert TASK PATH", "Put one file back as it is at the base", "Reverting the file",
 		func(api *client.Client, ctx context.Context, id contracts.TaskID, path string) (contracts.Task, error) {
 			return api.Revert(ctx, id, contracts.RevertRequest{Path: path, Discard: discard})
 		})
@@ -118,9 +116,10 @@ func (c *cli) revertCommand() *cobra.Command {
 	return command
 }
 
-// editVerb is [cli.taskVerb] with one more argument.
-func (c *cli) editVerb(usage, summary string, do func(*client.Client, context.Context, contracts.TaskID, string) (contracts.Task, error)) *cobra.Command {
+// editVerb is [cli.slowVerb] with one more argument.
+func (c *cli) editVerb(usage, summary, doing string, do func(*client.Client, context.Context, contracts.TaskID, string) (contracts.Task, error)) *cobra.Command {
 	return c.remote(usage, summary, func(ctx context.Context, api *client.Client, args []string) error {
+		c.progress(doing)
 		task, err := do(api, ctx, contracts.TaskID(args[0]), args[1])
 		if err != nil {
 			return err

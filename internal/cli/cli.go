@@ -51,10 +51,10 @@ type cli struct {
 	Program
 	json bool
 	home string
-	// started tells a command's own errors from those in how it was called.
-	started bool
-	// input is the message that has been read from stdin.
-	input string
+	// running is set once a command runs, and so tells its own errors from those in how it was called.
+	running *cobra.Command
+	spinner *spinner
+	composer
 }
 
 // exitError ends the program with a code, and says nothing if it has no cause.
@@ -67,10 +67,15 @@ func (e exitError) Error() string { return fmt.Sprintf("exit code %d: %v", e.cod
 
 // Run runs a command line and returns the exit code.
 func (p Program) Run(ctx context.Context, args []string) int {
-	c := &cli{Program: p}
+	c := &cli{Program: p, spinner: &spinner{to: p.Stderr}}
 	root := c.root()
 	root.SetArgs(args)
 	command, err := root.ExecuteContextC(ctx)
+	c.spinner.stop()
+	if err == nil {
+		c.forgetInput()
+	}
+	defer c.keepInput()
 	exit, deliberate := errors.AsType[exitError](err)
 	switch {
 	case err == nil:
@@ -78,7 +83,7 @@ func (p Program) Run(ctx context.Context, args []string) int {
 	case deliberate:
 	case ctx.Err() != nil:
 		return exitInterrupted
-	case !c.started:
+	case c.running == nil:
 		exit = exitError{exitUsage, fmt.Errorf("%w\nUsage: %s\nMore with `%s --help`", err, command.UseLine(), command.CommandPath())}
 	default:
 		exit = exitError{exitFailed, err}
@@ -86,7 +91,6 @@ func (p Program) Run(ctx context.Context, args []string) int {
 	if exit.cause != nil {
 		c.notef("foundry: %v", exit.cause)
 	}
-	c.keepInput(err)
 	return exit.code
 }
 
@@ -96,18 +100,9 @@ func (c *cli) root() *cobra.Command {
 		c.localExecCommand(), c.historyCommand(),
 		c.usageCommand(), c.budgetCommand(), c.modelCommand(), c.agentCommand(), c.sandboxProviderCommand(), c.nodeCommand(),
 		c.secretCommand(), c.deliveryCommand(), c.announceCommand(), c.tokenCommand(), c.authCommand(), c.statusCommand(), c.doctorCommand(), c.versionCommand())
-	root.Example = `  foundry serve
-  foundry open
-  foundry repo add acme/api
-  foundry task create --repo acme/api "Fix the flaky retry test"
-  foundry session log SESSION --follow
-  foundry task diff TASK
-  foundry task publish TASK`
 	root.SilenceErrors, root.SilenceUsage = true, true
 	root.PersistentFlags().BoolVar(&c.json, "json", false, "print the result as JSON")
 	root.PersistentFlags().StringVar(&c.home, "home", "", "the data folder, in place of FOUNDRY_HOME")
-	// A noun's own usage line already says this.
-	root.SetUsageTemplate(strings.Replace(root.UsageTemplate(), "\n  {{.CommandPath}} [command]{{end}}", "{{end}}", 1))
 	root.Version = c.Version
 	root.SetFlagErrorFunc(func(_ *cobra.Command, err error) error {
 		if _, unknown := errors.AsType[*pflag.NotExistError](err); unknown || strings.HasPrefix(err.Error(), "bad flag syntax") {
@@ -115,6 +110,9 @@ func (c *cli) root() *cobra.Command {
 		}
 		return err
 	})
+	root.AddCommand(c.completionCommand())
+	c.addHelp(root)
+	c.addCompletions(root)
 	root.SetOut(c.Stdout)
 	root.SetErr(c.Stderr)
 	return root
@@ -123,13 +121,17 @@ func (c *cli) root() *cobra.Command {
 // group returns a noun. Left to itself, cobra answers an unknown verb with help and success.
 func group(name, summary string, verbs ...*cobra.Command) *cobra.Command {
 	command := &cobra.Command{
-		Use: name + " COMMAND", Short: summary, DisableFlagsInUseLine: true, SuggestionsMinimumDistance: 2,
+		Use: name + " COMMAND", Short: summary, DisableFlagsInUseLine: true,
 		Args: func(command *cobra.Command, args []string) error {
 			if len(args) == 0 {
 				return nil
 			}
-			if near := command.SuggestionsFor(args[0]); len(near) > 0 {
-				return fmt.Errorf("there is no command %q; did you mean %s?", args[0], strings.Join(near, " or "))
+			// Two slips are allowed for only if one explains nothing.
+			for slips := 1; slips <= 2; slips++ {
+				command.SuggestionsMinimumDistance = slips
+				if near := command.SuggestionsFor(args[0]); len(near) > 0 {
+					return fmt.Errorf("there is no command %q; did you mean %s?", args[0], strings.Join(near, " or "))
+				}
 			}
 			return fmt.Errorf("there is no command %q", args[0])
 		},
@@ -141,11 +143,10 @@ func group(name, summary string, verbs ...*cobra.Command) *cobra.Command {
 
 // local returns a verb that takes the arguments which its usage names in capitals. Those in brackets may be left out.
 func (c *cli) local(usage, summary string, run func(ctx context.Context, args []string) error) *cobra.Command {
-	names := strings.Fields(usage)[1:]
 	return &cobra.Command{
 		Use: usage, Short: summary,
-		Args: func(_ *cobra.Command, args []string) error {
-			switch {
+		Args: func(command *cobra.Command, args []string) error {
+			switch names := argumentsOf(command); {
 			case len(args) < len(names) && !strings.HasPrefix(names[len(args)], "["):
 				return fmt.Errorf("%s is missing", names[len(args)])
 			case len(args) > len(names):
@@ -154,16 +155,22 @@ func (c *cli) local(usage, summary string, run func(ctx context.Context, args []
 			return nil
 		},
 		RunE: func(command *cobra.Command, args []string) error {
-			c.started = true
+			c.running = command
 			return run(command.Context(), args)
 		},
 	}
 }
 
-// remote returns a verb that talks to a server.
+// argumentsOf returns the words of a command's usage after its name.
+func argumentsOf(command *cobra.Command) []string { return strings.Fields(command.Use)[1:] }
+
+// remote returns a verb that talks to a server. It is given whole ids for TASK and SESSION; see [cli.resolve].
 func (c *cli) remote(usage, summary string, run func(ctx context.Context, api *client.Client, args []string) error) *cobra.Command {
 	return c.local(usage, summary, func(ctx context.Context, args []string) error {
 		api, err := c.connect()
+		if err == nil {
+			args, err = c.resolve(ctx, api, args)
+		}
 		if err != nil {
 			return err
 		}

@@ -27,6 +27,7 @@ func (c *cli) deleteCommand() *cobra.Command {
 			err = c.confirm(ctx, fmt.Sprintf("Delete %q for good? Of its %d changed files, whatever has not been published is lost.", task.Title, task.Changes.ChangedFiles))
 		}
 		if err == nil {
+			c.progress("Deleting the task")
 			task, err = api.DeleteTask(ctx, task.ID)
 		}
 		if err != nil {

@@ -41,7 +41,7 @@ func (c *cli) listDeliveriesCommand() *cobra.Command {
 		}
 		return showList(c, deliveries, "There are no such deliveries.",
 			[]string{"DELIVERY", "RECEIVED", "EVENT", "REPOSITORY", "STATUS"}, func(d contracts.Delivery) []string {
-				return []string{string(d.ID), clock(d.ReceivedAt), eventWords(d), d.Repository, strings.TrimSuffix(string(d.Status)+": "+d.Error, ": ")}
+				return []string{string(d.ID), c.when(d.ReceivedAt), eventWords(d), d.Repository, strings.TrimSuffix(string(d.Status)+": "+d.Error, ": ")}
 			})
 	})
 	command.Flags().Func("status", "only those with this `status`: pending, processed, ignored or failed", func(text string) error {
@@ -51,6 +51,7 @@ func (c *cli) listDeliveriesCommand() *cobra.Command {
 		}
 		return errors.New("it is pending, processed, ignored or failed")
 	})
+	completeFlag(command, "status", oneOf(contracts.DeliveryPending, contracts.DeliveryProcessed, contracts.DeliveryIgnored, contracts.DeliveryFailed))
 	limit = limitFlag(command)
 	return command
 }

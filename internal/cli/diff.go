@@ -1,7 +1,9 @@
 package cli
 
 import (
+	"bufio"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"path"
@@ -33,6 +35,7 @@ func (c *cli) diffCommand() *cobra.Command {
 			if len(args) > 1 {
 				file = path.Clean(args[1])
 			}
+			c.progress("Reading the changes")
 			// A viewer may not have the diff refreshed, and gets the stored one.
 			task, err := api.RefreshDiff(ctx, ref.Task)
 			if contracts.CodeOf(err) == contracts.CodeNotFound {
@@ -107,7 +110,36 @@ func (c *cli) printPatch(ctx context.Context, api *client.Client, ref client.Dif
 		return err
 	}
 	defer patch.Close()
+	if isTerminal(c.Stdout) && c.colours(c.Stdout) {
+		return paintPatch(c.results(), patch)
+	}
 	return c.passOn(patch)
+}
+
+// paintPatch tells a file's header from its lines by where they stand, since a removed line may also start with "---".
+func paintPatch(w io.Writer, patch io.Reader) error {
+	in, out := bufio.NewReader(patch), bufio.NewWriter(w)
+	for inHeader := false; ; {
+		line, err := in.ReadString('\n')
+		style := unstyled
+		switch {
+		case strings.HasPrefix(line, "@@"):
+			style, inHeader = active, false
+		case inHeader, strings.HasPrefix(line, "diff --git "):
+			style, inHeader = strong, true
+		case strings.HasPrefix(line, "+"):
+			style = good
+		case strings.HasPrefix(line, "-"):
+			style = bad
+		}
+		// The writer keeps its first error for the flush.
+		_, _ = out.WriteString(paint(style, printable(line)))
+		if errors.Is(err, io.EOF) {
+			return out.Flush()
+		} else if err != nil {
+			return errors.Join(err, out.Flush())
+		}
+	}
 }
 
 // noteGaps says what the list of files cannot.

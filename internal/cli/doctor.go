@@ -102,13 +102,17 @@ func (c *cli) printDiagnosis(diagnosis contracts.Diagnosis) error {
 	counts := map[contracts.FindingStatus]int{}
 	for i, f := range diagnosis.Findings {
 		counts[f.Status]++
-		fmt.Fprintf(&text, "%-*s%s: %s\n", statusWidth, f.Status, strings.TrimSpace(f.Check+" "+f.Subject), f.Detail)
+		status := printable(fmt.Sprintf("%-*s", statusWidth, f.Status))
+		if c.colours(c.Stdout) {
+			status = paint(statusStyle(status), status)
+		}
+		fmt.Fprintf(&text, "%s%s\n", status, printable(strings.TrimSpace(f.Check+" "+f.Subject)+": "+f.Detail))
 		// Neighbours that share a fix have it after the last of them.
 		if next := diagnosis.Findings[i+1:]; f.Fix != "" && (len(next) == 0 || next[0].Fix != f.Fix) {
-			fmt.Fprintf(&text, "%*sFix: %s\n", statusWidth, "", f.Fix)
+			fmt.Fprintf(&text, "%*sFix: %s\n", statusWidth, "", printable(f.Fix))
 		}
 	}
-	_, err := fmt.Fprint(c.Stdout, printable(text.String()))
+	_, err := fmt.Fprint(c.results(), text.String())
 	c.notef("\n%d failed, %d with a warning, %d skipped, %d ok.",
 		counts[contracts.FindingFailed], counts[contracts.FindingWarning], counts[contracts.FindingSkipped], counts[contracts.FindingOK])
 	return err

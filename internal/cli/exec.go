@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -25,15 +24,19 @@ type execFlags struct {
 	files         attachments
 }
 
+// needPrompt is false for a conversation that is only resumed.
+func (f execFlags) needPrompt() bool { return f.resume == "" || len(f.files) > 0 }
+
 func (c *cli) localExecCommand() *cobra.Command {
 	var flags execFlags
 	turn := solo.Turn{Dir: ".", Permissions: contracts.ReadWrite}
-	command := c.local("exec [PROMPT]", `Run the agent in the current folder, with no server; a PROMPT of "-" is read from stdin`,
+	command := c.local("exec [PROMPT]", "Run the agent in the current folder, with no server",
 		func(ctx context.Context, args []string) error { return c.execHere(ctx, turn, flags, args) })
-	command.Long = command.Short + ".\n\nThere is no sandbox: a command can do whatever you can. By default you are asked before each one."
+	command.Long = command.Short + ".\n\nThere is no sandbox: a command can do whatever you can. By default you are asked before each one.\n\n" +
+		messageHelp("PROMPT") + "\nWith --resume it may be left out."
 	command.PreRunE = func(_ *cobra.Command, args []string) (err error) {
 		switch {
-		case len(args) == 0 && (flags.resume == "" || len(flags.files) > 0):
+		case len(args) == 0 && !c.edit && flags.needPrompt() && !isTerminal(c.Stdin) && (!isFed(c.Stdin) || slices.Contains(flags.files, "/dev/stdin")):
 			return errors.New("PROMPT is missing")
 		case len(flags.files) > contracts.MaxAttachments:
 			return fmt.Errorf("there are %d attachments, and the limit is %d; put them in one archive", len(flags.files), contracts.MaxAttachments)
@@ -46,7 +49,7 @@ func (c *cli) localExecCommand() *cobra.Command {
 		return err
 	}
 	levelFlag(command, &turn.Permissions, " (default: read-write)")
-	set := flags.files.flag(command).Flags()
+	set := flags.files.flag(c.editorFlag(command)).Flags()
 	pathFlag(command, &turn.Dir, "dir", "work in this `folder`, which is created if it is missing")
 	set.StringVar(&flags.model, "model", "", "model routes in failover order, as PROVIDER/MODEL,… (default: the record's, or else FOUNDRY_MODEL)")
 	set.BoolVar(&turn.Trust, "trust", false, "run the hooks and MCP servers of the folder's .foundry/config.toml")
@@ -71,7 +74,7 @@ func (c *cli) execHere(ctx context.Context, turn solo.Turn, flags execFlags, arg
 			c.notef("! %s has no value, so --pass-env has nothing to pass. Is it exported?", name)
 		}
 	}
-	stdinUsed := slices.Contains(args, "-") || slices.Contains(flags.files, "/dev/stdin")
+	stdinUsed := c.stdinRead || slices.Contains(flags.files, "/dev/stdin")
 	if !stdinUsed && isFed(c.Stdin) {
 		c.notef("! Stdin is not read. To send it to the agent, add --attach /dev/stdin, or give - as the prompt.")
 	}
@@ -118,23 +121,13 @@ func (c *cli) readInput(ctx context.Context, turn *solo.Turn, flags execFlags, a
 		}
 		turn.Attachments = append(turn.Attachments, solo.Attachment{Name: filepath.Base(path), Content: content})
 	}
-	if len(args) == 0 {
+	if len(args) == 0 && !c.edit && !flags.needPrompt() {
 		return nil
 	}
-	if turn.Prompt, err = c.text(ctx, args[0]); err == nil && strings.TrimSpace(turn.Prompt) == "" {
+	if turn.Prompt, err = c.message(ctx, "PROMPT", args); err == nil && strings.TrimSpace(turn.Prompt) == "" {
 		err = errors.New("the prompt is empty; say what the agent should do")
 	}
 	return err
-}
-
-// isFed reports whether stdin is a pipe or a file. It is not read unasked, since a script's may never end.
-func isFed(stdin io.Reader) bool {
-	file, ok := stdin.(*os.File)
-	if !ok {
-		return false
-	}
-	info, err := file.Stat()
-	return err == nil && (info.Mode().IsRegular() || info.Mode().Type() == os.ModeNamedPipe)
 }
 
 // checkRecordFile keeps --record from replacing any file but the one that is resumed.

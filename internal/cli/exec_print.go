@@ -19,7 +19,7 @@ type execPrinter struct {
 
 func (c *cli) newExecPrinter() *execPrinter {
 	// On one screen the two outputs cannot be told apart, so there replies are shown as they come.
-	return &execPrinter{cli: c, progress: &transcript.Printer{Out: transcript.To(c.Stderr), Live: isTerminal(c.Stdout) && isTerminal(c.Stderr)}}
+	return &execPrinter{cli: c, progress: &transcript.Printer{Out: c.transcriptTo(c.Stderr), Live: isTerminal(c.Stdout) && isTerminal(c.Stderr)}}
 }
 
 func (p *execPrinter) print(event contracts.Event) error {

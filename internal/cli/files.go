@@ -71,10 +71,10 @@ func (c *cli) catCommand() *cobra.Command {
 // passOn prints every byte as it is, unless a person is reading.
 func (c *cli) passOn(content io.Reader) error {
 	if !isTerminal(c.Stdout) {
-		_, err := io.Copy(c.Stdout, content)
+		_, err := io.Copy(c.results(), content)
 		return err
 	}
-	in, out := bufio.NewReader(content), bufio.NewWriter(c.Stdout)
+	in, out := bufio.NewReader(content), bufio.NewWriter(c.results())
 	for {
 		r, _, err := in.ReadRune()
 		if err == nil {

@@ -43,7 +43,7 @@ func (c *cli) historyCommand() *cobra.Command {
 				if e.Action == contracts.ActionGrant || e.Action == contracts.ActionRevoke {
 					e.Detail = name(contracts.RepositoryID(e.Detail))
 				}
-				return []string{clock(e.Time), author(e.OrganizationID, e.By), string(e.Action), name(e.RepositoryID), string(e.TaskID), e.Detail}
+				return []string{c.when(e.Time), author(e.OrganizationID, e.By), string(e.Action), name(e.RepositoryID), string(e.TaskID), e.Detail}
 			})
 	})
 	flags := command.Flags()

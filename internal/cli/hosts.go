@@ -10,13 +10,9 @@ import (
 )
 
 func (c *cli) allowCommand() *cobra.Command {
-	command := c.remote("allow REPO HOST", "Let a repository's sandboxes reach a host", func(ctx context.Context, api *client.Client, args []string) error {
+	return c.remote("allow REPO HOST", "Let a repository's sandboxes reach a host", func(ctx context.Context, api *client.Client, args []string) error {
 		return c.showHosts(api.AllowHost(ctx, args[0], args[1]))
 	})
-	command.Example = `  foundry repo allow acme/api static.crates.io
-  foundry repo allow acme/api '*.example.com'
-  foundry repo allow acme/api cache.example.com:8443`
-	return command
 }
 
 func (c *cli) disallowCommand() *cobra.Command {

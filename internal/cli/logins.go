@@ -111,6 +111,7 @@ func (c *cli) clientOf(s server) (api *client.Client, err error) {
 	}
 	if err == nil {
 		api.OnDelay = func(cause string) { c.notef("The task waits, and goes on by itself: %s", cause) }
+		api.OnRetry = c.retryNoter()
 	}
 	return api, err
 }

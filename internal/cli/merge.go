@@ -32,6 +32,7 @@ func (c *cli) mergeCommand() *cobra.Command {
 			}
 			request.HeadSHA = task.PullRequest.HeadSHA
 		}
+		c.progress("Merging")
 		pull, err := api.Merge(ctx, id, request)
 		if err != nil {
 			return err

@@ -59,7 +59,6 @@ func (c *cli) drainCommand() *cobra.Command {
 	})
 	command.Long = "The node takes no new work. Each task with a local or Docker sandbox on it saves its work when it is next at rest, and is rebuilt\n" +
 		"on another node. The command returns when none is left. A restart needs no drain, and ends one.\n\nNODE is an id, a name or an address."
-	command.Example = "  foundry node drain worker-2\n  foundry node drain worker-2 --cancel"
 	command.Flags().BoolVar(&cancel, "cancel", false, "have the node take work again")
 	command.Flags().BoolVar(&noWait, "no-wait", false, "return once the drain has begun")
 	command.Flags().DurationVar(&timeout, "timeout", 0, "stop waiting after this long, with exit code 4; the drain goes on")
@@ -68,6 +67,7 @@ func (c *cli) drainCommand() *cobra.Command {
 
 // awaitDrained polls, since no topic carries the nodes. It looks only after a pause, in which every node hears of the drain.
 func (c *cli) awaitDrained(ctx context.Context, api *client.Client, id contracts.NodeID, timeout time.Duration) (none contracts.Node, _ error) {
+	c.progress("Waiting for the node's tasks to move")
 	began, left := time.Now(), -1
 	for pause := 2 * drainPoll; ; pause = drainPoll {
 		select {

@@ -1,17 +1,13 @@
 package cli
 
 import (
-	"cmp"
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"io"
-	"os"
-	"slices"
+	"regexp"
 	"strings"
-	"text/tabwriter"
 	"time"
-
-	"golang.org/x/term"
 
 	"github.com/foundry-agents/foundry/internal/plain"
 )
@@ -32,79 +28,83 @@ func showList[T any](c *cli, items []T, none string, header []string, row func(T
 	return show(c, items, func(items []T) [][]string { return tableOf(items, header, row) })
 }
 
-// tableOf has no header if it has no rows. It marks empty cells, so that each column is a word.
-func tableOf[T any](items []T, header []string, row func(T) []string) [][]string {
-	if len(items) == 0 {
-		return nil
-	}
-	rows := [][]string{header}
-	for _, item := range items {
-		cells := row(item)
-		for i, cell := range cells {
-			cells[i] = cmp.Or(strings.ReplaceAll(cell, "\n", " "), "-")
-		}
-		rows = append(rows, cells)
-	}
-	return rows
-}
-
-// present drops the rows that have a label and no value.
-func present(rows [][]string) [][]string {
-	return slices.DeleteFunc(rows, func(row []string) bool { return row[1] == "" })
-}
-
-// printTables prints those that have rows, with a blank line between them.
-func (c *cli) printTables(tables ...[][]string) error {
-	writer := tabwriter.NewWriter(c.Stdout, 0, 0, 2, ' ', 0)
-	for n, rows := range slices.DeleteFunc(tables, func(rows [][]string) bool { return len(rows) == 0 }) {
-		if n > 0 {
-			fmt.Fprintln(writer)
-		}
-		for _, row := range rows {
-			for i, cell := range row {
-				row[i] = strings.NewReplacer("\t", " ", "\n", "\n\t").Replace(printable(cell))
-			}
-			fmt.Fprintln(writer, strings.TrimRight(strings.Join(row, "\t"), "\t"))
-		}
-	}
-	return writer.Flush()
-}
-
 // printText prints prose, which ends with a newline. A file or a pipe gets it as it was written.
 func (c *cli) printText(text string) error {
 	if isTerminal(c.Stdout) {
 		text = printable(text)
 	}
-	_, err := fmt.Fprintln(c.Stdout, strings.TrimSuffix(text, "\n"))
+	_, err := fmt.Fprintln(c.results(), strings.TrimSuffix(text, "\n"))
 	return err
 }
 
 func clock(t time.Time) string { return t.Local().Format(time.DateTime) }
 
-func printJSON[T any](c *cli, result T) error { return encodeJSON(c.Stdout, result) }
+// when is a time in a table: how long ago it was for a person, and in RFC 3339 for a script.
+func (c *cli) when(t time.Time) string {
+	if !isTerminal(c.Stdout) {
+		return t.Local().Format(time.RFC3339)
+	}
+	return relative(t, time.Now())
+}
+
+// relative gives the date of what is over 30 days away.
+func relative(t, now time.Time) string {
+	const day = 24 * time.Hour
+	var span string
+	switch away := now.Sub(t).Abs(); {
+	case away < time.Minute:
+		return "just now"
+	case away < time.Hour:
+		span = fmt.Sprintf("%dm", away/time.Minute)
+	case away < day:
+		span = fmt.Sprintf("%dh", away/time.Hour)
+	case away <= 30*day:
+		span = fmt.Sprintf("%dd", away/day)
+	default:
+		return t.Local().Format(time.DateOnly)
+	}
+	if t.After(now) {
+		return "in " + span
+	}
+	return span + " ago"
+}
+
+func printJSON[T any](c *cli, result T) error { return encodeJSON(c.results(), result) }
+
+// highControl finds the control characters that JSON leaves as they are, and that some terminals obey.
+var highControl = regexp.MustCompile(`[\x7f-\x{9f}]`)
 
 func encodeJSON[T any](w io.Writer, result T) error {
-	encoder := json.NewEncoder(w)
+	var line bytes.Buffer
+	encoder := json.NewEncoder(&line)
 	encoder.SetEscapeHTML(false)
-	return encoder.Encode(result)
+	if err := encoder.Encode(result); err != nil {
+		return err
+	}
+	text := line.Bytes()
+	if isTerminal(w) {
+		text = highControl.ReplaceAllFunc(text, func(r []byte) []byte { return fmt.Appendf(nil, `\u%04x`, bytes.Runes(r)[0]) })
+	}
+	_, err := w.Write(text)
+	return err
+}
+
+// results returns stdout, and ends the spinner: a result is what it was waiting for.
+func (c *cli) results() io.Writer {
+	c.spinner.stop()
+	return c.Stdout
+}
+
+// onStderr returns a cli that prints its results as text on stderr.
+func (c *cli) onStderr() *cli {
+	aside := *c
+	aside.Stdout, aside.json = c.Stderr, false
+	return &aside
 }
 
 // notef writes a line of progress or advice.
 func (c *cli) notef(format string, args ...any) {
-	fmt.Fprintln(c.Stderr, printable(fmt.Sprintf(format, args...)))
+	fmt.Fprintln(c.spinner.above(c.Stderr), printable(fmt.Sprintf(format, args...)))
 }
 
 func printable(text string) string { return plain.Printable(text) }
-
-// progress tells a person what a command is waiting for. A log has no use for that.
-func (c *cli) progress(text string) {
-	if isTerminal(c.Stderr) {
-		c.notef("%s…", text)
-	}
-}
-
-// isTerminal takes a reader or a writer.
-func isTerminal(stream any) bool {
-	file, ok := stream.(*os.File)
-	return ok && term.IsTerminal(int(file.Fd()))
-}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -16,37 +17,49 @@ func (c *cli) repoCommand() *cobra.Command {
 	return group("repo", "Add and look at repositories",
 		c.addRepositoryCommand(),
 		c.inOrganization("list", "List the repositories", c.listRepositories),
-		c.remote("view REPO", "Show a repository's branches with their tasks, pull requests and checks", c.viewRepository),
-		c.remote("sync REPO", "Read all of a repository from GitHub now", c.syncRepository),
+		orCurrent(c.remote("view REPO", "Show a repository's branches with their tasks, pull requests and checks", c.viewRepository)),
+		orCurrent(c.remote("sync REPO", "Read all of a repository from GitHub now", c.syncRepository)),
 		c.remote("remove REPO", "Remove a repository that has no unarchived tasks", c.removeRepository),
-		c.allowCommand(), c.disallowCommand(), c.hostsCommand(),
-		c.trySetupCommand(), c.repositorySandboxProviderCommand(), c.repositoryAutomationCommand(),
-		c.remote("snapshots REPO", "List the warm snapshots that its tasks start from", c.listSnapshots),
+		c.allowCommand(), c.disallowCommand(), orCurrent(c.hostsCommand()),
+		orCurrent(c.trySetupCommand()), c.repositorySandboxProviderCommand(), c.repositoryAutomationCommand(),
+		orCurrent(c.remote("snapshots REPO", "List the warm snapshots that its tasks start from", c.listSnapshots)),
 		c.grantVerb("grant REPO OTHER", "Let a repository's sandboxes fetch another repository", (*client.Client).Grant),
 		c.grantVerb("revoke REPO OTHER", "End such a grant", (*client.Client).Revoke),
-		c.remote("grants REPO", "List the other repositories that its sandboxes may fetch", func(ctx context.Context, api *client.Client, args []string) error {
+		orCurrent(c.remote("grants REPO", "List the other repositories that its sandboxes may fetch", func(ctx context.Context, api *client.Client, args []string) error {
 			others, err := api.Grants(ctx, args[0])
 			return c.showGrants(others, err)
-		}),
+		})),
 	)
 }
 
 func (c *cli) addRepositoryCommand() *cobra.Command {
 	var all, once bool
-	command := c.remote("add REPO", "Add a repository, as OWNER/NAME or by its URL", func(ctx context.Context, api *client.Client, args []string) error {
+	command := c.remote("add [REPO]", "Add a repository, as OWNER/NAME or by its URL; by default the current folder's", func(ctx context.Context, api *client.Client, args []string) error {
 		switch {
+		case all && len(args) == 0:
+			return exitError{exitUsage, errors.New("--all needs an OWNER")}
 		case all:
 			return c.addOwner(ctx, api, contracts.AddOwnerRequest{Owner: args[0], Once: once})
 		case once:
 			return exitError{exitUsage, errors.New("--once goes with --all")}
+		case len(args) == 0:
+			remotes, err := c.remotes(ctx)
+			if err == nil {
+				err = oneRemote(remotes)
+			}
+			if err != nil {
+				return missing("REPO", err)
+			}
+			args = []string{remotes[0].Address()}
 		}
+		c.progress("Asking GitHub")
 		repository, err := api.AddRepository(ctx, args[0])
 		if err != nil {
 			return err
 		}
 		return show(c, repository, repositoryRows)
 	})
-	command.Example = "  foundry repo add acme/api\n  foundry repo add --all acme"
+	command.ValidArgsFunction = cobra.NoFileCompletions
 	command.Flags().BoolVar(&all, "all", false, "take an OWNER, and add its repositories but for archived ones, now and as new ones appear")
 	command.Flags().BoolVar(&once, "once", false, "with --all: add only those that are there now")
 	return command
@@ -77,7 +90,7 @@ func (c *cli) listRepositories(ctx context.Context, api *client.Client, organiza
 	}
 	return showList(c, repositories, "There are no repositories. Add one with `foundry repo add OWNER/NAME`.",
 		[]string{"REPOSITORY", "DEFAULT BRANCH", "STATE", "ID"}, func(r contracts.Repository) []string {
-			return []string{r.FullName, r.DefaultBranch, syncState(r), string(r.ID)}
+			return []string{r.FullName, r.DefaultBranch, syncState(r, c.when), string(r.ID)}
 		})
 }
 
@@ -119,10 +132,10 @@ func repositoryRows(r contracts.Repository) [][]string {
 }
 
 func syncedRows(r contracts.Repository) [][]string {
-	return append(repositoryRows(r), present([][]string{{"State", syncState(r)}, {"Error", r.Sync.Error}, {"Warning", r.Sync.Warning}})...)
+	return append(repositoryRows(r), present([][]string{{"State", syncState(r, clock)}, {"Error", r.Sync.Error}, {"Warning", r.Sync.Warning}})...)
 }
 
-func syncState(r contracts.Repository) string {
+func syncState(r contracts.Repository, when func(time.Time) string) string {
 	var words []string
 	if r.Archived {
 		words = append(words, "archived on GitHub")
@@ -138,7 +151,7 @@ func syncState(r contracts.Repository) string {
 		words = append(words, fmt.Sprintf("syncing (%d to read)", r.Sync.Pending))
 	}
 	if !r.Sync.At.IsZero() {
-		words = append(words, "synced "+clock(r.Sync.At))
+		words = append(words, "synced "+when(r.Sync.At))
 	}
 	return strings.Join(words, ", ")
 }

@@ -56,7 +56,6 @@ func (c *cli) repositorySandboxProviderCommand() *cobra.Command {
 		}
 		return show(c, choice, choiceRows)
 	})
-	command.Example = "  foundry repo sandbox-provider acme/api docker\n  foundry repo sandbox-provider acme/api --clear"
 	command.Flags().BoolVar(&unset, "clear", false, "go back to the server's default")
 	return command
 }

@@ -28,8 +28,8 @@ func (c *cli) addScheduleCommand() *cobra.Command {
 	)
 	command := c.remote("add [PROMPT]", `Start a task at each time of a cron expression; a PROMPT of "-" is read from stdin`,
 		func(ctx context.Context, api *client.Client, args []string) (err error) {
-			if len(args) > 0 {
-				request.Prompt, err = c.text(ctx, args[0])
+			if len(args) > 0 || c.edit {
+				request.Prompt, err = c.optionalMessage(ctx, args)
 			} else if request.Workflow == "" {
 				err = exitError{exitUsage, errors.New("give a PROMPT, a --workflow or both")}
 			}
@@ -45,10 +45,8 @@ func (c *cli) addScheduleCommand() *cobra.Command {
 			}
 			return show(c, schedule, scheduleRows)
 		})
-	command.Example = `  foundry schedule add --repo acme/api --cron "0 9 * * 1-5" "Triage the tests that failed overnight"
-  foundry schedule add --repo acme/api --cron @weekly --time-zone Europe/Berlin --workflow upgrade`
-	flags := command.Flags()
-	flags.StringVar(&repository, "repo", "", "the repository, as OWNER/NAME or by its URL")
+	flags := c.editorFlag(command).Flags()
+	repoFlag(command, &repository)
 	flags.StringVar(&request.Cron, "cron", "", "the minute, hour, day, month and weekday, in quotes; or @hourly, @daily, @weekly, @monthly or @yearly")
 	nameFlag(command, &request.TimeZone, "time-zone", "an IANA `name`, such as Europe/Berlin (default: this machine's)")
 	flags.StringVar(&request.Name, "name", "", "the schedule's name (default: from the title, the workflow or the prompt)")
@@ -58,7 +56,7 @@ func (c *cli) addScheduleCommand() *cobra.Command {
 	c.agentFlag(command, &request.Agent, ` (default "foundry", the built-in one)`)
 	flags.StringVar(&request.Model, "model", "", "model routes in failover order, as PROVIDER/MODEL,… (default: the server's)")
 	levelFlag(command, &request.Permissions, ` (default "full")`)
-	required(command, "repo", "cron")
+	required(command, "cron")
 	return command
 }
 

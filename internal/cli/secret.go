@@ -26,7 +26,7 @@ func (c *cli) secretCommand() *cobra.Command {
 				return err
 			}
 			return showList(c, secrets, "It has no secrets. Add one with `foundry secret set`.",
-				[]string{"NAME", "FOR", "UPDATED"}, func(s contracts.Secret) []string { return []string{s.Name, reachOf(s), clock(s.UpdatedAt)} })
+				[]string{"NAME", "FOR", "UPDATED"}, func(s contracts.Secret) []string { return []string{s.Name, reachOf(s), c.when(s.UpdatedAt)} })
 		}),
 		c.remote("remove NAME", "Remove a secret", func(ctx context.Context, api *client.Client, args []string) error {
 			removed, err := api.RemoveSecret(ctx, repository, args[0])
@@ -37,8 +37,7 @@ func (c *cli) secretCommand() *cobra.Command {
 		}),
 	}
 	for _, verb := range verbs {
-		verb.Flags().StringVar(&repository, "repo", "", "the repository")
-		required(verb, "repo")
+		repoFlag(verb, &repository)
 	}
 	return group("secret", "Give a repository's sandboxes variables that are kept out of output", append(verbs, c.rotateKeyCommand())...)
 }
@@ -73,7 +72,6 @@ func (c *cli) setSecretCommand(repository *string) *cobra.Command {
 		}
 		return checkCount(command, args)
 	}
-	command.Example = "  foundry secret set --repo acme/api STRIPE_KEY\n  foundry secret set --repo acme/api --setup-only NPM_TOKEN <token.txt"
 	command.Flags().BoolVar(&setupOnly, "setup-only", false, "give it only to the setup script; --setup-only=false undoes that")
 	return command
 }

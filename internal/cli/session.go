@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -19,10 +18,10 @@ const stopPatience = 12 * time.Second
 
 func (c *cli) sessionCommand() *cobra.Command {
 	command := group("session", "Watch, steer and answer a task's agents",
-		c.remote("list TASK", "List a task's sessions, oldest first", c.listSessions),
+		orCurrent(c.remote("list TASK", "List a task's sessions, oldest first", c.listSessions)),
 		c.addSessionCommand(),
-		c.sessionVerb("view SESSION", "Show a session with its open question, unread messages and plan", c.viewSession),
-		c.logCommand(),
+		orCurrent(c.sessionVerb("view SESSION", "Show a session with its open question, unread messages and plan", c.viewSession)),
+		orCurrent(c.logCommand()),
 		c.sessionVerb("export SESSION", "Print the conversation as a record, which `session add` and `exec` can --resume", c.exportSession),
 		c.sendCommand(),
 		c.sessionVerb("withdraw SESSION MESSAGE", "Take back a message that the agent has not read", c.withdraw),
@@ -46,21 +45,13 @@ func (c *cli) sessionCommand() *cobra.Command {
 		c.markCommand(),
 		c.inOrganization("unread", "List the sessions with a reply, a question or a turn's end that you have not marked as read", c.listUnread),
 	)
-	command.Long = command.Short + ".\n\nSESSION may also be the id of a task, which stands for its first session."
+	command.Long = command.Short + ".\n\nSESSION is an id or the start of one. A task's id or branch stands for its first session."
 	return command
 }
 
 func (c *cli) sessionVerb(usage, summary string, run func(context.Context, *client.Client, contracts.Session, []string) error) *cobra.Command {
 	return c.remote(usage, summary, func(ctx context.Context, api *client.Client, args []string) error {
-		id := contracts.SessionID(args[0])
-		if strings.HasPrefix(args[0], "task_") {
-			task, err := api.Task(ctx, contracts.TaskID(args[0]))
-			if err != nil {
-				return err
-			}
-			id = task.Sessions[0].ID
-		}
-		session, err := api.Session(ctx, id)
+		session, err := api.Session(ctx, contracts.SessionID(args[0]))
 		if err != nil {
 			return err
 		}
@@ -77,13 +68,11 @@ func (c *cli) addSessionCommand() *cobra.Command {
 	command := c.remote("add TASK [PROMPT]", `Add a session, which works on the same files as the others; a PROMPT of "-" is read from stdin`,
 		func(ctx context.Context, api *client.Client, args []string) (err error) {
 			task := contracts.TaskID(args[0])
-			if len(args) > 1 {
-				if request.Prompt, err = c.text(ctx, args[1]); err != nil {
-					return err
-				}
-				if request.Prompt == "" {
-					return errors.New("the prompt is empty; say what the agent should do, or leave it out for an idle session")
-				}
+			if request.Prompt, err = c.optionalMessage(ctx, args[1:]); err != nil {
+				return err
+			}
+			if len(args) > 1 && request.Prompt == "" {
+				return errors.New("the prompt is empty; say what the agent should do, or leave it out for an idle session")
 			}
 			if request.Record, err = readRecord(resume); err != nil {
 				return err
@@ -93,7 +82,7 @@ func (c *cli) addSessionCommand() *cobra.Command {
 			}
 			return c.showSession(api.AddSession(ctx, task, request))
 		})
-	flags := files.flag(command).Flags()
+	flags := files.flag(c.editorFlag(command)).Flags()
 	flags.StringVar(&request.Title, "title", "", `the session's title (default: "Session" and its number)`)
 	c.agentFlag(command, &request.Agent, " (default: the task's)")
 	flags.StringVar(&request.Model, "model", "", "model routes in failover order, as PROVIDER/MODEL,… (default: the record's, or else the task's if the agent can use it)")
@@ -133,6 +122,7 @@ func (c *cli) endVerb(usage, summary string, end func(*client.Client, context.Co
 		if _, err := end(api, ctx, session.ID); err != nil {
 			return err
 		}
+		c.progress("Waiting for the turn to end")
 		waiting, cancel := context.WithTimeout(ctx, stopPatience)
 		defer cancel()
 		// The stop is stored. If its end is not seen, the session shows as still running.

@@ -4,9 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"iter"
 	"slices"
 
+	"charm.land/lipgloss/v2"
 	"github.com/spf13/cobra"
 	"golang.org/x/sync/errgroup"
 
@@ -23,6 +25,26 @@ type sessionLog struct {
 	seq int64
 }
 
+func (c *cli) newSessionLog(live bool) *sessionLog {
+	return &sessionLog{cli: c, lines: transcript.Printer{Out: c.transcriptTo(c.Stdout), Live: live}}
+}
+
+// spanStyles are those of the parts of a transcript. The agent's own words have none.
+var spanStyles = map[transcript.Kind]lipgloss.Style{
+	transcript.Person: strong, transcript.Heading: strong, transcript.Call: active, transcript.Question: attention,
+	transcript.Detail: faint, transcript.Note: faint, transcript.Failure: bad,
+}
+
+func (c *cli) transcriptTo(w io.Writer) func(transcript.Span) error {
+	write, coloured := transcript.To(c.spinner.above(w)), c.colours(w)
+	return func(span transcript.Span) error {
+		if style, has := spanStyles[span.Kind]; has && coloured {
+			span = transcript.Span{Text: paint(style, span.Margin+span.Text)}
+		}
+		return write(span)
+	}
+}
+
 func (t *sessionLog) print(event contracts.Event) error {
 	if t.seq = event.Seq; t.cli.json {
 		return printJSON(t.cli, event)
@@ -33,7 +55,7 @@ func (t *sessionLog) print(event contracts.Event) error {
 func (c *cli) logCommand() *cobra.Command {
 	var follow bool
 	command := c.sessionVerb("log SESSION", "Print the transcript", func(ctx context.Context, api *client.Client, session contracts.Session, _ []string) error {
-		t := &sessionLog{cli: c, lines: transcript.Printer{Out: transcript.To(c.Stdout), Live: follow}}
+		t := c.newSessionLog(follow)
 		defer t.lines.Close()
 		if follow {
 			return t.follow(ctx, api, session)
@@ -55,13 +77,10 @@ func (c *cli) noteWayOn(session contracts.Session) {
 	}
 }
 
-// follow prints live events while the task says that the session has work. The
+// stream prints live events while the task says that the session has work. The
 // task's word may overtake the last of them, so the rest is then read from the log.
-func (t *sessionLog) follow(ctx context.Context, api *client.Client, session contracts.Session) error {
-	var (
-		task    contracts.Task
-		errIdle = errors.New("the session has nothing left to do")
-	)
+func (t *sessionLog) stream(ctx context.Context, api *client.Client, session contracts.Session) (task contracts.Task, _ error) {
+	errIdle := errors.New("the session has nothing left to do")
 	both, live := errgroup.WithContext(ctx)
 	both.Go(func() error { return t.printAll(api.SubscribeAfter(live, contracts.SessionTopic(session.ID), 0)) })
 	both.Go(func() (err error) {
@@ -71,11 +90,16 @@ func (t *sessionLog) follow(ctx context.Context, api *client.Client, session con
 		return errIdle
 	})
 	if err := both.Wait(); !errors.Is(err, errIdle) {
-		return err
+		return task, err
 	}
-	session, err := api.Session(ctx, session.ID)
+	return task, t.printAll(api.Events(ctx, session.ID, t.seq))
+}
+
+// follow streams a session, and then says why it has come to rest.
+func (t *sessionLog) follow(ctx context.Context, api *client.Client, session contracts.Session) error {
+	task, err := t.stream(ctx, api, session)
 	if err == nil {
-		err = t.printAll(api.Events(ctx, session.ID, t.seq))
+		session, err = api.Session(ctx, session.ID)
 	}
 	if err != nil {
 		return err
@@ -99,12 +123,17 @@ func (t *sessionLog) follow(ctx context.Context, api *client.Client, session con
 // awaitRest returns the task once one of its sessions has nothing to do, or cannot go on.
 func (c *cli) awaitRest(ctx context.Context, api *client.Client, session contracts.Session) (contracts.Task, error) {
 	defer c.showSandboxProgress(ctx, api, session.TaskID)()
+	defer c.spinner.stop()
 	var lastStep contracts.TaskStep
 	task, err := api.AwaitTask(ctx, session.TaskID, func(task contracts.Task) bool {
 		i := slices.IndexFunc(task.Sessions, func(s contracts.TaskSession) bool { return s.ID == session.ID })
 		if task.Status == contracts.TaskProvisioning && task.Step != lastStep {
 			lastStep = task.Step
 			c.notef("[%s]", statusOf(task.TaskSummary))
+		}
+		// A program at the other end of a pipe may be writing to the same screen.
+		if !c.json && isTerminal(c.Stdout) && c.redraws() {
+			c.progress("The task is " + statusOf(task.TaskSummary))
 		}
 		if i == 0 && awaitsStage(task) && task.Sessions[i].Status != contracts.SessionWaiting {
 			return task.Status.Settled()

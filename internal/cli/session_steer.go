@@ -18,7 +18,7 @@ func (c *cli) sendCommand() *cobra.Command {
 		files         attachments
 		now, followUp bool
 	)
-	command := c.sessionVerb("send SESSION TEXT", `Steer the running turn, or start one; a TEXT of "-" is read from stdin`,
+	command := c.sessionVerb("send SESSION [TEXT]", "Steer the running turn, or start one",
 		func(ctx context.Context, api *client.Client, session contracts.Session, args []string) (err error) {
 			var request contracts.SendMessageRequest
 			if now {
@@ -26,7 +26,7 @@ func (c *cli) sendCommand() *cobra.Command {
 			} else if followUp {
 				request.Mode = contracts.SendFollowUp
 			}
-			if request.Text, err = c.text(ctx, args[0]); err != nil {
+			if request.Text, err = c.message(ctx, "TEXT", args); err != nil {
 				return err
 			}
 			if request.Attachments, err = files.uploadFor(ctx, api, session.TaskID); err != nil {
@@ -46,7 +46,8 @@ func (c *cli) sendCommand() *cobra.Command {
 	command.Flags().BoolVar(&now, "now", false, "first end the reply, the command or the question that is under way")
 	command.Flags().BoolVar(&followUp, "follow-up", false, "wait for the running turn to complete, and then start another")
 	command.MarkFlagsMutuallyExclusive("now", "follow-up")
-	return files.flag(command)
+	command.Long = command.Short + ".\n\n" + messageHelp("TEXT")
+	return files.flag(c.editorFlag(command))
 }
 
 func (c *cli) withdraw(ctx context.Context, api *client.Client, session contracts.Session, args []string) error {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"time"
 
 	"github.com/foundry-agents/foundry/contracts"
 	"github.com/foundry-agents/foundry/contracts/client"
@@ -119,30 +118,4 @@ func wayOn(session contracts.Session) string {
 			pairingText(session.Pairing), session.ID)
 	}
 	return ""
-}
-
-// showTask prints a task, its stages, and what its waiting sessions ask.
-func (c *cli) showTask(ctx context.Context, api *client.Client, task contracts.Task) error {
-	view, rows := viewedTask{Task: task}, taskRows(task)
-	for _, listed := range task.Sessions {
-		if listed.Status != contracts.SessionWaiting {
-			continue
-		}
-		session, err := api.Session(ctx, listed.ID)
-		if err != nil {
-			return err
-		}
-		view.Waiting = append(view.Waiting, session)
-		rows = append(rows, []string{"Waiting", cmp.Or(openQuestion(session), wayOn(session))})
-	}
-	if c.json {
-		return printJSON(c, view)
-	}
-	return c.printTables(rows, stageTable(task.Workflow, time.Now()))
-}
-
-// viewedTask is what `task view` and `task wait` print.
-type viewedTask struct {
-	contracts.Task
-	Waiting []contracts.Session `json:"waiting,omitempty"`
 }

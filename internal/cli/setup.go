@@ -31,7 +31,7 @@ func (w logText) Write(data []byte) (int, error) {
 func (c *cli) showSandboxProgress(ctx context.Context, api *client.Client, id contracts.TaskID) (stop func()) {
 	ctx, cancel := context.WithCancel(ctx)
 	var following sync.WaitGroup
-	following.Go(func() { _ = api.FollowSandbox(ctx, id, logText{c.Stderr}) })
+	following.Go(func() { _ = api.FollowSandbox(ctx, id, logText{c.spinner.above(c.Stderr)}) })
 	return func() {
 		cancel()
 		following.Wait()
@@ -103,8 +103,9 @@ func (c *cli) trySetupCommand() *cobra.Command {
 }
 
 func (c *cli) followTrial(ctx context.Context, api *client.Client, id contracts.TaskID) error {
-	task, err := api.FollowSetup(ctx, id, logText{c.Stderr})
-	if err != nil {
+	c.progress("Setting the sandbox up")
+	task, err := api.FollowSetup(ctx, id, logText{c.spinner.above(c.Stderr)})
+	if c.spinner.stop(); err != nil {
 		return err
 	}
 	for _, warning := range task.Warnings {
@@ -127,6 +128,6 @@ func (c *cli) listSnapshots(ctx context.Context, api *client.Client, args []stri
 	}
 	return showList(c, snapshots, "The repository has no snapshot. One is built once a task has been set up.",
 		[]string{"PROVIDER", "STATUS", "COMMIT", "BEGUN", "ERROR"}, func(s contracts.WarmSnapshot) []string {
-			return []string{string(s.SandboxProviderID), s.Status, fmt.Sprintf("%.12s", s.Commit), clock(s.CreatedAt), s.Error}
+			return []string{string(s.SandboxProviderID), s.Status, fmt.Sprintf("%.12s", s.Commit), c.when(s.CreatedAt), s.Error}
 		})
 }

@@ -31,7 +31,7 @@ func TestTheTimeoutBoundsAWaitOnAServerThatHangs(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			const task = `{"id":"task_a","status":%q}`
+			const task = `{"id":"task_aaaaaaaaaaaaaaaa","status":%q}`
 			var reads atomic.Int64
 			mux := http.NewServeMux()
 			mux.HandleFunc("/v1/subscribe", func(w http.ResponseWriter, r *http.Request) {
@@ -41,11 +41,11 @@ func TestTheTimeoutBoundsAWaitOnAServerThatHangs(t *testing.T) {
 				}
 				defer conn.CloseNow()
 				if test.snapshot != "" {
-					_ = conn.Write(t.Context(), websocket.MessageText, fmt.Appendf(nil, `[{"topic":"task:task_a","type":"snapshot","data":`+task+`}]`, test.snapshot))
+					_ = conn.Write(t.Context(), websocket.MessageText, fmt.Appendf(nil, `[{"topic":"task:task_aaaaaaaaaaaaaaaa","type":"snapshot","data":`+task+`}]`, test.snapshot))
 				}
 				<-t.Context().Done()
 			})
-			mux.HandleFunc("/v1/tasks/task_a", func(w http.ResponseWriter, r *http.Request) {
+			mux.HandleFunc("/v1/tasks/task_aaaaaaaaaaaaaaaa", func(w http.ResponseWriter, r *http.Request) {
 				if reads.Add(1); test.answer == "" {
 					<-r.Context().Done()
 				}
@@ -59,7 +59,7 @@ func TestTheTimeoutBoundsAWaitOnAServerThatHangs(t *testing.T) {
 			defer cancel()
 
 			code := cli.Program{Stdout: &output, Stderr: &output, Getenv: func(name string) string { return env[name] }}.
-				Run(ctx, []string{"task", "wait", "task_a", "--timeout", "2s"})
+				Run(ctx, []string{"task", "wait", "task_aaaaaaaaaaaaaaaa", "--timeout", "2s"})
 
 			check.Equal(t, "the exit code and the reads", []int{code, int(reads.Load())}, []int{test.code, test.reads})
 			check.Text(t, output.String(), test.says)
@@ -69,7 +69,7 @@ func TestTheTimeoutBoundsAWaitOnAServerThatHangs(t *testing.T) {
 
 func TestWaitAndViewShowTheCauseOfADelay(t *testing.T) {
 	t.Parallel()
-	const task = `{"id":"task_a","status":%q,"delay":%q}`
+	const task = `{"id":"task_aaaaaaaaaaaaaaaa","status":%q,"delay":%q}`
 	mux := http.NewServeMux()
 	mux.HandleFunc("/v1/subscribe", func(w http.ResponseWriter, r *http.Request) {
 		conn, err := websocket.Accept(w, r, nil)
@@ -77,7 +77,7 @@ func TestWaitAndViewShowTheCauseOfADelay(t *testing.T) {
 			return
 		}
 		defer conn.CloseNow()
-		const event = `[{"topic":"task:task_a","seq":%d,"type":%q,"data":` + task + `}]`
+		const event = `[{"topic":"task:task_aaaaaaaaaaaaaaaa","seq":%d,"type":%q,"data":` + task + `}]`
 		for _, frame := range [][]byte{
 			fmt.Appendf(nil, event, 1, contracts.EventSnapshot, "running", ""),
 			fmt.Appendf(nil, event, 2, contracts.EventTaskUpdated, "running", "GitHub answered 502"),
@@ -90,14 +90,14 @@ func TestWaitAndViewShowTheCauseOfADelay(t *testing.T) {
 			_, _, err = conn.Read(t.Context())
 		}
 	})
-	mux.HandleFunc("/v1/tasks/task_a", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintf(w, task, "running", "GitHub answered 502") })
+	mux.HandleFunc("/v1/tasks/task_aaaaaaaaaaaaaaaa", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintf(w, task, "running", "GitHub answered 502") })
 	server := httptest.NewServer(mux)
 	t.Cleanup(server.Close)
 	run := func(command string) (stdout, stderr string) {
 		var out, notes strings.Builder
 		env := map[string]string{"FOUNDRY_URL": server.URL, "FOUNDRY_TOKEN": "foundry_dummy"}
 		code := cli.Program{Stdout: &out, Stderr: &notes, Getenv: func(name string) string { return env[name] }}.
-			Run(t.Context(), []string{"task", command, "task_a"})
+			Run(t.Context(), []string{"task", command, "task_aaaaaaaaaaaaaaaa"})
 		check.Equal(t, "the exit code, after "+notes.String(), code, 0)
 		return out.String(), notes.String()
 	}

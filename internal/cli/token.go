@@ -91,7 +91,7 @@ func (c *cli) listTokens(ctx context.Context, api *client.Client, organization s
 			}
 			return []string{
 				string(t.ID), string(t.Kind), t.Name, author(t.OrganizationID, contracts.Author{UserID: t.UserID, TokenID: t.ID}),
-				cmp.Or(logins[t.OrganizationID], string(t.OrganizationID)), bound, clock(t.CreatedAt), clock(t.ExpiresAt),
+				cmp.Or(logins[t.OrganizationID], string(t.OrganizationID)), bound, c.when(t.CreatedAt), c.when(t.ExpiresAt),
 			}
 		})
 }

@@ -19,7 +19,7 @@ func TestATaskShowsItsUpkeep(t *testing.T) {
 		Overlaps:    []contracts.Overlap{{TaskID: "task_b", Title: "Other", Files: []string{"a.go", "b.go"}, Count: 25}},
 	}
 	var output strings.Builder
-	check.NoError(t, (&cli{Program: Program{Stdout: &output}}).printTables(taskRows(task)))
+	check.NoError(t, (&cli{Program: Program{Stdout: &output, Getenv: func(string) string { return "" }}}).printTables(taskRows(task)))
 
 	check.Text(t, plain.OneLine(output.String()), "waiting (upkeep needs a person)", "Issue #7",
 		"Verification commit aaaaaaa failed with exit code 2 (1m15s) That is out of date: the pull request is at bbbbbbb.",

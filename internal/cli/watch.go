@@ -10,14 +10,15 @@ import (
 	"github.com/foundry-agents/foundry/contracts/client"
 )
 
-// watchLine has fixed widths, since the lines that are yet to come cannot be measured.
-const watchLine = "%-21s  %-22s  %-24s  %-12s  %-16s  %s\n"
+// watchColumns have fixed widths, since the lines that are yet to come cannot be measured.
+var watchColumns = []column{{"TASK", 11}, {"STATUS", 22}, {"REPOSITORY", 20}, {"PR", 10}, {"CHECKS", 14}, {"TITLE", contracts.MaxTitleLength}}
 
 // taskWatch prints the unarchived tasks, and then each task again when it changes.
 type taskWatch struct {
 	*cli
 	api    *client.Client
 	stream *client.Stream
+	layout layout
 	// repository is empty for all.
 	repository contracts.RepositoryID
 	// organizations are those that the topic app has named.
@@ -42,7 +43,7 @@ type watchedTask struct {
 
 func (c *cli) watchTasks(ctx context.Context, api *client.Client, filter client.TaskFilter) error {
 	w := &taskWatch{
-		cli: c, api: api, stream: api.Stream(), organizations: map[contracts.OrganizationID]struct{}{},
+		cli: c, api: api, stream: api.Stream(), layout: c.layoutOf(slices.Clone(watchColumns)), organizations: map[contracts.OrganizationID]struct{}{},
 		names: map[contracts.RepositoryID]string{}, shown: map[contracts.TaskID]shownTask{},
 	}
 	w.stream.Patience = 0
@@ -64,8 +65,8 @@ func (c *cli) watchTasks(ctx context.Context, api *client.Client, filter client.
 		}
 		topic = contracts.OrganizationTopic(found.ID)
 	}
-	if w.stream.Subscribe(topic); !c.json {
-		fmt.Fprintf(c.Stdout, watchLine, "TASK", "STATUS", "REPOSITORY", "PR", "CHECKS", "TITLE")
+	if w.stream.Subscribe(topic); !c.json && isTerminal(c.Stdout) {
+		fmt.Fprint(c.Stdout, w.layout.heading())
 	}
 	for event, err := range w.stream.Events(ctx) {
 		if err == nil {
@@ -172,7 +173,7 @@ func (w *taskWatch) print(task watchedTask) error {
 		} else if task.Deleted {
 			cells[1] = "deleted"
 		}
-		line.WriteString(printable(fmt.Sprintf(watchLine, cells[0], cells[1], cells[2], cells[3], cells[4], cells[5])))
+		line.WriteString(w.layout.line(cells))
 	}
 	if w.shown[task.ID].line == line.String() {
 		return nil

@@ -32,7 +32,7 @@ apis = ["messages"]
 `), 0o600))
 	w.begin()
 	words := func(args ...string) string { return strings.Join(strings.Fields(w.run(args...)), " ") }
-	check.Text(t, words("agent", "list"), "TITLE foundry nothing-to-install", "claude not-installed", "absent not-installed 1.0.0 - anthropic/", "Acme Coder")
+	check.Text(t, words("agent", "list"), "foundry nothing-to-install", "claude not-installed", "absent not-installed 1.0.0 - anthropic/", "Acme Coder")
 	check.Text(t, w.run("__complete", "session", "add", "--agent", ""), "acme\tAcme Coder")
 
 	r := w.try("", "agent", "install", "absent", "acme")

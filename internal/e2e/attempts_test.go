@@ -31,8 +31,8 @@ func TestAttemptsFromTheCommandLine(t *testing.T) {
 	table := w.run("task", "attempts", second)
 	t.Log(table)
 	lines := strings.Split(table, "\n")
-	check.Text(t, lines[1], first, "anthropic/a,anthropic/b", "ready", "1 (+1 -0)", "passed")
-	check.Text(t, lines[2], second, "anthropic/c", "failed (1)")
+	check.Text(t, lines[0], first, "anthropic/a,anthropic/b", "ready", "1 (+1 -0)", "passed")
+	check.Text(t, lines[1], second, "anthropic/c", "failed (1)")
 	check.Text(t, w.run("task", "list"), "Try (attempt 1)", "Try (attempt 2)")
 
 	w.refused(1, "failed with exit code 1", "task", "verify", second)

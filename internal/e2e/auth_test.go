@@ -91,7 +91,7 @@ func TestACommandLineSignsInToARemoteServer(t *testing.T) {
 	w.run("token", "revoke", string(token.ID))
 	robin.refused(1, "revoked", "task", "list")
 
-	check.Equal(t, "whether the history has names", regexp.MustCompile(`Robin +repository.sync`).MatchString(w.run("history")), true)
+	check.Equal(t, "whether the history has names", regexp.MustCompile(`Robin\trepository.sync`).MatchString(w.run("history")), true)
 	check.Text(t, w.run("history", "--export", "csv", "--since", "2020-01-01"), ",Robin,sign-in.cli,acme,", ",Owner,token.revoke,")
 	var first contracts.HistoryRecord
 	check.NoError(t, json.NewDecoder(strings.NewReader(w.run("history", "--export", "jsonl"))).Decode(&first))

@@ -15,7 +15,7 @@ func TestReadingAndPushingChanges(t *testing.T) {
 	task, _ := w.create(`RUN: mkdir src; echo one >src/größe.txt; printf '\xff\0' >./-n`)
 	w.run("task", "wait", task)
 
-	check.Text(t, w.run("task", "diff", task, "--stat"), "added   binary  -n", "added   +1/-0   src/größe.txt")
+	check.Text(t, w.run("task", "diff", task, "--stat"), "added\tbinary\t-n", "added\t+1/-0\tsrc/größe.txt")
 	check.Text(t, w.run("task", "diff", task, "./src/größe.txt"), "+one")
 	one := runJSON[struct {
 		contracts.Diff
@@ -25,7 +25,7 @@ func TestReadingAndPushingChanges(t *testing.T) {
 	check.Text(t, one.Patch, "+one")
 	w.refused(1, "has no file", "task", "diff", task, "missing")
 
-	check.Text(t, w.run("task", "files", task), "directory  -     src")
+	check.Text(t, w.run("task", "files", task), "directory\t-\tsrc")
 	check.Equal(t, "a folder", runJSON[[]contracts.FileEntry](w.terminal, "task", "files", task, "src"),
 		[]contracts.FileEntry{{Path: "src/größe.txt", Kind: contracts.KindFile, Size: 4}})
 	check.Text(t, w.run("task", "cat", task, "--", "-n"), "\xff\x00")

@@ -61,13 +61,14 @@ func TestServerStartsWithNothingAndSaysWhatToDo(t *testing.T) {
 func TestCommandLine(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t, fakemodel.Directives)
+	w.dir = t.TempDir()
 	s := w.begin()
 
 	w.refused(2, `did you mean list`, "task", "lst")
 	w.refused(2, "PROMPT is missing", "task", "create", "--repo", "acme/api")
 	w.refused(2, "in quotes", "task", "create", "--repo", "acme/api", "Fix", "it")
 	w.refused(2, "put -- before it", "task", "create", "--repo", "acme/api", "- a bullet")
-	w.refused(2, `"repo" not set`, "task", "create", "Fix it")
+	w.refused(2, "--repo is missing", "task", "create", "Fix it")
 	w.refused(1, "foundry repo add", "task", "create", "--repo", "acme/other", "Fix it")
 	w.refused(1, `no task "task_none"`, "task", "wait", "task_none")
 	w.refused(1, "no task", "task", "view", "")

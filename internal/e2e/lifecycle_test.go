@@ -19,7 +19,7 @@ func TestGoingBackAndEndingATask(t *testing.T) {
 	w.run("task", "reviewed", task)
 	w.run("session", "send", session, "RUN: echo 2 > two")
 	w.run("task", "wait", task)
-	check.Equal(t, "the diff of turn 2", words(w.run("task", "diff", task, "--turn", "2", "--stat")), "STATUS LINES PATH added +1/-0 two")
+	check.Equal(t, "the diff of turn 2", words(w.run("task", "diff", task, "--turn", "2", "--stat")), "added +1/-0 two")
 	check.Equal(t, "the diff since the review", w.run("task", "diff", task, "--since-review"), w.run("task", "diff", task, "--turn", "2"))
 
 	w.refused(2, "turn checkpoint undo", "task", "rewind", task)

@@ -33,7 +33,7 @@ func TestSecretsAndHostsFromTheCommandLine(t *testing.T) {
 	w.run("secret", "remove", "--repo", "acme/api", "KEY")
 	check.Equal(t, "the secrets", len(runJSON[[]contracts.Secret](w.terminal, "secret", "list", "--repo", "acme/api")), 2)
 
-	check.Text(t, w.run("repo", "allow", "acme/api", "*.files.test"), "*.files.test  repository", "common.test   server")
+	check.Text(t, w.run("repo", "allow", "acme/api", "*.files.test"), "*.files.test\trepository", "common.test\tserver")
 	w.run("repo", "disallow", "acme/api", "*.files.test")
 	check.Equal(t, "the hosts", runJSON[[]contracts.AllowedHost](w.terminal, "repo", "hosts", "acme/api"),
 		[]contracts.AllowedHost{{Host: "common.test", Source: contracts.HostOfServer}})

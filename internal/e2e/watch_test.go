@@ -24,9 +24,8 @@ func TestWatchingTheTaskList(t *testing.T) {
 
 	plain := w.start("foundry", "task", "list", "--watch")
 	filtered := w.start("foundry", "task", "list", "--watch", "--json", "--repo", "acme/api")
-	check.Equal(t, "the header", strings.Fields(plain.until(t, "TASK")), []string{"TASK", "STATUS", "REPOSITORY", "PR", "CHECKS", "TITLE"})
 	// The organization hears of a task a moment after `task wait` does, so earlier lines may come first.
-	check.Equal(t, "the first task", lastWords(plain.until(t, " ready ")), first+" ready acme/api - - First")
+	check.Equal(t, "the first task", lastWords(plain.until(t, "\tready\t")), first+" ready acme/api - - First")
 	filtered.until(t, `"status":"ready"`)
 
 	// An organization that is new to the watch is followed too.
@@ -58,7 +57,7 @@ func TestWatchingTheTaskList(t *testing.T) {
 
 	later := w.start("foundry", "task", "list", "--watch", "--org", "acme")
 	third, _ := w.create("Third")
-	if lines := slices.Collect(strings.Lines(later.until(t, third))); len(lines) != 2 {
+	if lines := slices.Collect(strings.Lines(later.until(t, third))); len(lines) != 1 {
 		t.Errorf("a new watch of acme printed %q, want no archived task and none of globex", lines)
 	}
 }
@@ -77,7 +76,7 @@ func TestAWatchShowsATaskLeavingItsOrganization(t *testing.T) {
 	check.NoError(t, w.repository.Rename("globex/api"))
 	w.run("repo", "sync", "acme/api")
 
-	check.Text(t, lastWords(plain.until(t, " moved ")), task+" moved ", "Leaving")
+	check.Text(t, lastWords(plain.until(t, "\tmoved\t")), task+" moved ", "Leaving")
 	check.Text(t, lastWords(asJSON.until(t, `"moved":true`)), task)
 }
 
