@@ -146,6 +146,31 @@ type TaskPage struct {
 	Next  string `json:"next,omitempty" doc:"The cursor of the next page; absent on the last."`
 }
 
+// TaskCounts counts the tasks that are at work or need a person, by status.
+type TaskCounts struct {
+	Pending      int `json:"pending"`
+	Provisioning int `json:"provisioning"`
+	Running      int `json:"running"`
+	Waiting      int `json:"waiting"`
+	Failed       int `json:"failed"`
+}
+
+// Add counts n more tasks, unless they are ready or archived.
+func (c *TaskCounts) Add(status TaskStatus, n int) {
+	switch status {
+	case TaskPending:
+		c.Pending += n
+	case TaskProvisioning:
+		c.Provisioning += n
+	case TaskRunning:
+		c.Running += n
+	case TaskWaiting:
+		c.Waiting += n
+	case TaskFailed:
+		c.Failed += n
+	}
+}
+
 // CreateTaskRequest starts a task.
 type CreateTaskRequest struct {
 	Repository        string               `json:"repository" doc:"An id, OWNER/NAME, or any URL that GitHub shows for it."`

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"iter"
 	"net/http"
 	"net/url"
 	"strconv"
@@ -41,20 +42,35 @@ const maxTaskPage = 1000
 // Tasks lists tasks, newest first.
 func (c *Client) Tasks(ctx context.Context, filter TaskFilter) ([]contracts.Task, error) {
 	tasks := []contracts.Task{}
+	for task, err := range c.EachTask(ctx, filter) {
+		if err != nil {
+			return nil, err
+		}
+		tasks = append(tasks, task)
+	}
+	return tasks, nil
+}
+
+// EachTask is [Client.Tasks] that reads each page only when it is needed. An error is the last thing yielded.
+func (c *Client) EachTask(ctx context.Context, filter TaskFilter) iter.Seq2[contracts.Task, error] {
 	query := url.Values{
 		"organization": {filter.Organization}, "repository": {filter.Repository}, "search": {filter.Search}, "status": {string(filter.Status)},
 		"branch": {filter.Branch}, "idPrefix": {filter.IDPrefix}, "sessionIdPrefix": {filter.SessionIDPrefix},
 		"limit": {strconv.Itoa(min(cmp.Or(filter.Limit, maxTaskPage), maxTaskPage))},
 	}
-	for task, err := range pages(ctx, c, "/v1/tasks", query, func(page contracts.TaskPage) ([]contracts.Task, string) { return page.Tasks, page.Next }) {
-		if err != nil {
-			return nil, err
-		}
-		if tasks = append(tasks, task); len(tasks) == filter.Limit {
-			break
+	return func(yield func(contracts.Task, error) bool) {
+		n := 0
+		for task, err := range pages(ctx, c, "/v1/tasks", query, func(page contracts.TaskPage) ([]contracts.Task, string) { return page.Tasks, page.Next }) {
+			if n++; !yield(task, err) || n == filter.Limit {
+				return
+			}
 		}
 	}
-	return tasks, nil
+}
+
+// TaskCounts counts the tasks that are at work or need a person.
+func (c *Client) TaskCounts(ctx context.Context) (contracts.TaskCounts, error) {
+	return call[contracts.TaskCounts](ctx, c, http.MethodGet, "/v1/task-counts", nil)
 }
 
 // AwaitTask shows done the task as it is and after each change, until done is

@@ -12,6 +12,7 @@ import (
 
 	"github.com/foundry-agents/foundry/actors/kernel"
 	"github.com/foundry-agents/foundry/actors/message"
+	"github.com/foundry-agents/foundry/actors/organization"
 	"github.com/foundry-agents/foundry/actors/task"
 	"github.com/foundry-agents/foundry/contracts"
 	"github.com/foundry-agents/foundry/internal/access"
@@ -46,6 +47,8 @@ type listTasksInput struct {
 	Limit           int                  `query:"limit" default:"100" minimum:"1" maximum:"1000"`
 }
 
+type countTasksInput struct{ OrganizationQuery }
+
 type taskBody = body[contracts.Task]
 
 func (a *api) taskRoutes() {
@@ -68,6 +71,10 @@ func (a *api) taskRoutes() {
 				Branch: in.Branch, IDPrefix: in.IDPrefix, SessionIDPrefix: in.SessionIDPrefix,
 				After: contracts.TaskID(in.Cursor), Limit: in.Limit,
 			})
+		})
+	listRoute(a, contracts.RoleViewer, operation(http.MethodGet, "/v1/task-counts", "countTasks", "Count the tasks that are at work or need a person"),
+		func(ctx context.Context, _ call, sight access.Sight, _ *countTasksInput) (contracts.TaskCounts, error) {
+			return read(ctx, a, organization.CountTasks, sight)
 		})
 	route(a, contracts.RoleViewer, operation(http.MethodGet, "/v1/tasks/{task}", "getTask", "Read a task"),
 		func(ctx context.Context, _ call, in *TaskPath) (*taskBody, error) {

@@ -1636,6 +1636,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/task-counts": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Count the tasks that are at work or need a person
+         * @description Needs the role `viewer`.
+         */
+        get: operations["countTasks"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/tasks": {
         parameters: {
             query?: never;
@@ -4710,6 +4730,18 @@ export interface components {
             /** @description Absent for a task that follows none. */
             workflow?: components["schemas"]["WorkflowRun"];
         };
+        TaskCounts: {
+            /** Format: int64 */
+            failed: number;
+            /** Format: int64 */
+            pending: number;
+            /** Format: int64 */
+            provisioning: number;
+            /** Format: int64 */
+            running: number;
+            /** Format: int64 */
+            waiting: number;
+        };
         TaskPage: {
             /** @description The cursor of the next page; absent on the last. */
             next?: string;
@@ -5323,6 +5355,7 @@ export type SubscriptionError = components['schemas']['SubscriptionError'];
 export type SubscriptionRequest = components['schemas']['SubscriptionRequest'];
 export type Sync = components['schemas']['Sync'];
 export type Task = components['schemas']['Task'];
+export type TaskCounts = components['schemas']['TaskCounts'];
 export type TaskPage = components['schemas']['TaskPage'];
 export type TaskSession = components['schemas']['TaskSession'];
 export type TaskSummary = components['schemas']['TaskSummary'];
@@ -8349,6 +8382,38 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content?: never;
+            };
+        };
+    };
+    countTasks: {
+        parameters: {
+            query?: {
+                /** @description Only those of this login or id. */
+                organization?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TaskCounts"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["Problem"];
+                };
             };
         };
     };
