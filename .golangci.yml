@@ -193,6 +193,8 @@ linters:
               desc: it runs git in the folder of the person at the terminal, and the server never runs git
             - pkg: github.com/foundry-agents/foundry/internal/editor
               desc: it starts a program for the person at the terminal, which the server never does
+            - pkg: github.com/foundry-agents/foundry/integrations/tmux
+              desc: it drives the tmux of the person at the terminal, which the server never does
 
         solo:
           files: [$all, "!${base-path}/internal/solo/**", "!${base-path}/internal/cli/**"]
@@ -263,6 +265,7 @@ linters:
             - "!${base-path}/internal/acpagent/acptest/**"
             - "!${base-path}/integrations/postgres/**"
             - "!${base-path}/integrations/sandbox/**"
+            - "!${base-path}/integrations/tmux/**"
             - "!${base-path}/internal/guest/**"
             - "!${base-path}/internal/browser/**"
             - "!${base-path}/internal/editor/**"

@@ -97,6 +97,7 @@ func (p Program) Run(ctx context.Context, args []string) int {
 func (c *cli) root() *cobra.Command {
 	root := group("foundry", "Hand tasks on GitHub repositories to coding agents",
 		c.serveCommand(), c.openCommand(), c.orgCommand(), c.memberCommand(), c.repoCommand(), c.taskCommand(), c.sessionCommand(), c.scheduleCommand(), c.workflowCommand(),
+		c.tuiCommand(), c.tmuxCommand(),
 		c.localExecCommand(), c.historyCommand(),
 		c.usageCommand(), c.budgetCommand(), c.modelCommand(), c.agentCommand(), c.sandboxProviderCommand(), c.nodeCommand(),
 		c.secretCommand(), c.deliveryCommand(), c.announceCommand(), c.tokenCommand(), c.authCommand(), c.statusCommand(), c.doctorCommand(), c.versionCommand())

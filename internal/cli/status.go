@@ -2,32 +2,87 @@ package cli
 
 import (
 	"context"
+	"errors"
+	"fmt"
+	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/foundry-agents/foundry/contracts"
-	"github.com/foundry-agents/foundry/contracts/client"
+	"github.com/foundry-agents/foundry/internal/tasklist"
 )
 
+// linePatience is how long a status bar is kept waiting.
+const linePatience = 1500 * time.Millisecond
+
 func (c *cli) statusCommand() *cobra.Command {
-	return c.remote("status", "Show the server's version and what it lacks", func(ctx context.Context, api *client.Client, _ []string) error {
-		status, err := api.Status(ctx)
-		if err != nil {
-			return err
+	var line bool
+	command := c.local("status", "Show the server's version and what it lacks", func(ctx context.Context, _ []string) error {
+		if line {
+			return c.showStatusLine(ctx)
 		}
-		return show(c, status, func(status contracts.Status) [][]string {
-			rows := [][]string{{"Version", status.Version}, {"Sandbox provider", string(status.SandboxProviderID) + ", " + status.SandboxProviderReason}}
-			for _, problem := range status.Problems {
-				rows = append(rows, []string{"Problem", problem})
-			}
-			if len(status.Problems) == 0 {
-				rows = append(rows, []string{"Problems", "none"})
-			}
-			for _, notice := range status.Notices {
-				rows = append(rows, []string{"Notice", notice})
-			}
-			return rows
-		})
+		return c.showServerStatus(ctx)
+	})
+	command.Flags().BoolVar(&line, "line", false, "count the tasks that are at work or need a person instead, on one line for a status bar")
+	command.Example = `  foundry status
+  foundry status --line
+  tmux set-option -g status-right '#(foundry status --line)'`
+	return command
+}
+
+// showStatusLine has a word for a failure too, since a status bar shows only stdout.
+func (c *cli) showStatusLine(ctx context.Context) error {
+	counts, err := c.countTasks(ctx)
+	if c.json && err != nil {
+		return err
+	} else if c.json {
+		return printJSON(c, counts)
+	}
+	line := "offline"
+	if err == nil {
+		line = tasklist.Line(counts)
+	} else if contracts.CodeOf(err) == contracts.CodeUnauthenticated {
+		line = "signed out"
+	}
+	return errors.Join(err, c.printText(line))
+}
+
+func (c *cli) countTasks(ctx context.Context) (contracts.TaskCounts, error) {
+	api, err := c.connect()
+	if err != nil {
+		return contracts.TaskCounts{}, err
+	}
+	api.OnRetry = nil
+	ctx, cancel := context.WithTimeout(ctx, linePatience)
+	defer cancel()
+	counts, err := api.TaskCounts(ctx)
+	if errors.Is(err, context.DeadlineExceeded) {
+		err = fmt.Errorf("the server has not answered within %s; `foundry status` waits longer, and says why", linePatience)
+	}
+	return counts, err
+}
+
+func (c *cli) showServerStatus(ctx context.Context) error {
+	api, err := c.connect()
+	if err != nil {
+		return err
+	}
+	status, err := api.Status(ctx)
+	if err != nil {
+		return err
+	}
+	return show(c, status, func(status contracts.Status) [][]string {
+		rows := [][]string{{"Version", status.Version}, {"Sandbox provider", string(status.SandboxProviderID) + ", " + status.SandboxProviderReason}}
+		for _, problem := range status.Problems {
+			rows = append(rows, []string{"Problem", problem})
+		}
+		if len(status.Problems) == 0 {
+			rows = append(rows, []string{"Problems", "none"})
+		}
+		for _, notice := range status.Notices {
+			rows = append(rows, []string{"Notice", notice})
+		}
+		return rows
 	})
 }
 

@@ -110,10 +110,7 @@ func (t *Printer) Print(event contracts.Event) error {
 	case contracts.EventPlanUpdated:
 		return decoded(t, event, func(plan contracts.Plan) { t.block(Plan, "", PlanText(plan)) })
 	case contracts.EventQuestionAsked:
-		return decoded(t, event, func(q contracts.Question) {
-			t.asked = &q
-			t.block(Question, Margin(q.Subagent)+"? ", QuestionText(q))
-		})
+		return decoded(t, event, t.Ask)
 	case contracts.EventQuestionAnswered:
 		return decoded(t, event, func(answer contracts.Answer) { t.block(Person, "> ", AnswerText(t.asked, answer)) })
 	case contracts.EventQuestionDropped:
@@ -163,6 +160,12 @@ func (t *Printer) read(read contracts.MessagesRead) {
 		}
 		delete(t.queued, id)
 	}
+}
+
+// Ask prints a question.
+func (t *Printer) Ask(q contracts.Question) {
+	t.asked = &q
+	t.block(Question, Margin(q.Subagent)+"? ", QuestionText(q))
 }
 
 // heading opens a stage, at its prompt or at its turn, whichever comes first.
