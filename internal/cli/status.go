@@ -24,9 +24,6 @@ func (c *cli) statusCommand() *cobra.Command {
 		return c.showServerStatus(ctx)
 	})
 	command.Flags().BoolVar(&line, "line", false, "count the tasks that are at work or need a person instead, on one line for a status bar")
-	command.Example = `  foundry status
-  foundry status --line
-  tmux set-option -g status-right '#(foundry status --line)'`
 	return command
 }
 

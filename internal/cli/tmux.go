@@ -60,9 +60,6 @@ func (c *cli) tmuxCommand() *cobra.Command {
 	})
 	command.Long = command.Short + ".\n\nThe status line shows ● running, ○ queued, ? waiting for a person, ✓ done or ✗ failed, and ~ while the server is away.\n" +
 		"It runs until it is interrupted, and then takes its marks away."
-	command.Example = `  foundry tmux
-  tmux new-window -n fix/retry
-  foundry tmux --once --json`
 	command.Flags().BoolVar(&once, "once", false, "set the marks, leave them, and end")
 	command.Flags().BoolVar(&remove, "clear", false, "take all marks away, and end")
 	pathFlag(command, &socket, "socket", "the `path` of tmux's socket (default: the one that tmux itself would use)")

@@ -34,7 +34,5 @@ func (c *cli) tuiCommand() *cobra.Command {
 		return err
 	})
 	command.Long = command.Short + ".\n\nThe last line names the keys, and ? lists them all."
-	command.Example = `  foundry tui
-  tmux new-window -n tasks foundry tui`
 	return command
 }
