@@ -100,7 +100,7 @@ func (d *Driver) probe(ctx context.Context) error {
 	case restrictedByAppArmor():
 		advice = "AppArmor restricts user namespaces here; docs/installing.md says how to install the profile that bubblewrap needs"
 	default:
-		advice = "allow unprivileged user namespaces on this machine, or in the container that Foundry runs in"
+		advice = "allow unprivileged user namespaces on this machine, or in the container that Foundry runs in, as docs/installing.md describes"
 	}
 	return fmt.Errorf("bubblewrap cannot run a sandbox (%w: %s); %s", err, output, advice)
 }
