@@ -33,6 +33,7 @@ linters:
     - nilerr
     - nolintlint
     - revive
+    - sloglint
     - staticcheck
     - unconvert
     - unparam
@@ -72,6 +73,9 @@ linters:
       require-specific: true
     revive:
       enable-default-rules: true
+    # A line gets its request, task and session from its context.
+    sloglint:
+      context: scope
     usetesting:
       context-background: true
       context-todo: true

@@ -49,6 +49,8 @@ CREATE TABLE events (
     data  bytea NOT NULL,
     PRIMARY KEY (topic, seq)
 );
+-- The events that make a session unread, so that finding one never walks through the pieces of a reply.
+CREATE INDEX events_news ON events (topic, seq) WHERE type IN ('message.assistant', 'question.asked', 'turn.finished');
 
 -- Aborts the transaction unless ok, so that a commit with guards takes one round trip.
 -- +goose StatementBegin

@@ -2,9 +2,30 @@
 // that has been released is never edited; a change is a new file.
 package migrations
 
-import "embed"
+import (
+	"embed"
+	"regexp"
+	"slices"
+)
 
 // Files holds the migrations.
 //
 //go:embed *.sql
 var Files embed.FS
+
+var creation = regexp.MustCompile(`(?m)^CREATE (TABLE|VIEW|FUNCTION) (\w+)`)
+
+// Declared names what any migration creates of a kind: TABLE, VIEW or FUNCTION. That tells Foundry's from the rest of a database.
+func Declared(kind string) (names []string) {
+	// What is embedded can be read.
+	files, _ := Files.ReadDir(".")
+	for _, file := range files {
+		text, _ := Files.ReadFile(file.Name())
+		for _, match := range creation.FindAllStringSubmatch(string(text), -1) {
+			if match[1] == kind && !slices.Contains(names, match[2]) {
+				names = append(names, match[2])
+			}
+		}
+	}
+	return names
+}

@@ -14,6 +14,7 @@ import (
 	"github.com/foundry-agents/foundry/contracts"
 	"github.com/foundry-agents/foundry/integrations/postgres"
 	"github.com/foundry-agents/foundry/internal/eventlog"
+	"github.com/foundry-agents/foundry/internal/observe"
 )
 
 // databaseTimeout bounds each of a command's visits to the database.
@@ -25,6 +26,9 @@ type activation struct {
 	definition Actor
 	address    Address
 	topic      contracts.Topic
+	gauges     *gauges
+	// task is the one that it belongs to, if its id does not say so.
+	task contracts.TaskID
 
 	// fence is the last that it has held.
 	fence int64
@@ -61,6 +65,7 @@ func (a *activation) Receive(c actor.Context) {
 		a.address = Kind(message.Identity.Kind).At(message.Identity.Identity)
 		a.topic = a.definition.topic(message.Identity.Identity)
 		a.jobs = map[string]*child{}
+		a.gauges.actors.Inc()
 		root, self := c.ActorSystem().Root, c.Self()
 		a.idle = time.AfterFunc(a.kernel.IdleAfter, func() { root.Send(self, idleCheck{}) })
 	case *call:
@@ -81,16 +86,16 @@ func (a *activation) Receive(c actor.Context) {
 	case *actor.Stopping:
 		a.stopped = true
 		a.idle.Stop()
+		a.gauges.actors.Dec()
 		if a.claim != nil {
 			a.claim.ended.Store(true)
 		}
-		a.runJobs(c, nil)
+		a.runJobs(c, nil, observe.Cause{})
 	}
 }
 
 func (a *activation) receive(c actor.Context, call *call) {
-	a.lastUsed = time.Now()
-	done, err := a.handle(c, &call.envelope)
+	done, err := a.handleObserved(c, call)
 	switch said := (answer{Reply: done.reply}); {
 	case err != nil:
 		call.respond(a.explain(c, &call.envelope, err))
@@ -110,7 +115,7 @@ type outcome struct {
 	letters []*letter
 }
 
-func (a *activation) handle(c actor.Context, command *envelope) (_ outcome, err error) {
+func (a *activation) handle(c actor.Context, command *envelope, cause observe.Cause) (_ outcome, err error) {
 	defer func() {
 		if reason := recover(); reason != nil {
 			err = fmt.Errorf("panic: %v\n%s", reason, debug.Stack())
@@ -121,7 +126,7 @@ func (a *activation) handle(c actor.Context, command *envelope) (_ outcome, err 
 			return outcome{reply: reply}, err
 		}
 	}
-	return a.apply(c, command)
+	return a.apply(c, command, cause)
 }
 
 // catchUp loads the state if need be, and deals with a wake, or a command that has been handled before.
@@ -133,7 +138,8 @@ func (a *activation) catchUp(c actor.Context, command *envelope) (reply []byte, 
 		if err := a.activate(ctx, c.Self()); err != nil {
 			return nil, false, err
 		}
-		a.runJobs(c, a.state.owed())
+		a.task = a.state.task()
+		a.runJobs(c, a.state.owed(), observe.Cause{})
 	case command.Name == wakeCommand:
 		// A stale activation knows nothing of the work for which it is woken.
 		if err := a.checkFence(); err != nil {
@@ -237,7 +243,8 @@ func (a *activation) explain(c actor.Context, command *envelope, err error) answ
 	case errors.Is(err, errDuplicate), errors.Is(err, errOutOfTouch), postgres.IsOutage(err):
 	case errors.Is(err, context.Canceled), errors.Is(err, context.DeadlineExceeded):
 	default:
-		a.kernel.Log.Error("a command failed", "actor", a.address, "command", command.Name, "error", err)
+		a.gauges.faults.Inc()
+		a.kernel.Log.ErrorContext(a.contextOf(command.Cause), "a command failed", "actor", a.address, "command", command.Name, "error", err)
 		return answer{Fault: firstLine(err.Error())}
 	}
 	return answer{Retry: err.Error()}

@@ -5,10 +5,12 @@ import (
 	"time"
 
 	"github.com/asynkron/protoactor-go/actor"
+
+	"github.com/foundry-agents/foundry/internal/observe"
 )
 
 // apply decides, commits, and only then acts.
-func (a *activation) apply(c actor.Context, command *envelope) (outcome, error) {
+func (a *activation) apply(c actor.Context, command *envelope, cause observe.Cause) (outcome, error) {
 	// The database keeps microseconds, and an event must read the same from the log as it did live.
 	step := &Step{Now: time.Now().UTC().Truncate(time.Microsecond), By: command.By}
 	reply, err := a.state.decide(a.kernel.ctx, a.kernel.DB, step, command)
@@ -21,7 +23,7 @@ func (a *activation) apply(c actor.Context, command *envelope) (outcome, error) 
 		return outcome{reply: reply}, err
 	}
 
-	if step.erased {
+	if a.task = a.state.task(); step.erased {
 		a.erase(step)
 	}
 	jobs := a.state.owed()
@@ -38,6 +40,9 @@ func (a *activation) apply(c actor.Context, command *envelope) (outcome, error) 
 		sealed, err := seal(send.Command, step.By)
 		if err != nil {
 			return outcome{}, err
+		}
+		if !send.Apart {
+			sealed.Cause = cause
 		}
 		u.sent++
 		sealed.Letter = letterKey{Sender: a.address, Number: u.sent}
@@ -59,7 +64,8 @@ func (a *activation) apply(c actor.Context, command *envelope) (outcome, error) 
 			done.letters = append(done.letters, l)
 		}
 	}
-	a.runJobs(c, jobs)
+	a.tell(step, cause)
+	a.runJobs(c, jobs, cause)
 	return done, nil
 }
 

@@ -54,6 +54,8 @@ type call struct {
 	kernel *Kernel
 	timer  *time.Timer
 	ended  atomic.Bool
+	// postedAt is when it has entered the mailbox.
+	postedAt time.Time
 
 	// A call of this node's has a slot and takes its answer in answered. One from another node has reply instead.
 	slots    chan struct{}

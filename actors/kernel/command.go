@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/foundry-agents/foundry/contracts"
+	"github.com/foundry-agents/foundry/internal/observe"
 )
 
 // Kind names a type of actor.
@@ -58,6 +59,8 @@ type envelope struct {
 	Name string           `json:"name"`
 	Body json.RawMessage  `json:"body,omitempty"`
 	By   contracts.Author `json:"by,omitzero"`
+	// Cause is for logs and traces alone.
+	Cause observe.Cause `json:"cause,omitzero"`
 
 	// plain is a [Repeatable] command, in place of its body.
 	plain Command

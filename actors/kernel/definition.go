@@ -36,6 +36,8 @@ type Definition[S any] struct {
 	// Owed, if set, lists the slow work that a state calls for. A job runs
 	// beside later commands, so it gets a copy of the state.
 	Owed func(state S) []Job
+	// Task, if set, names in logs and traces the task of an actor that has another id.
+	Task func(state *S) contracts.TaskID
 }
 
 // Handler handles one type of command.
@@ -125,6 +127,7 @@ type Actor interface {
 type instance interface {
 	decide(ctx context.Context, q postgres.Querier, step *Step, command *envelope) (reply []byte, err error)
 	owed() []Job
+	task() contracts.TaskID
 }
 
 var (
@@ -196,4 +199,11 @@ func (l *loaded[S]) owed() []Job {
 		return nil
 	}
 	return l.definition.Owed(l.state)
+}
+
+func (l *loaded[S]) task() contracts.TaskID {
+	if l.definition.Task == nil {
+		return ""
+	}
+	return l.definition.Task(&l.state)
 }

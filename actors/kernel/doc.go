@@ -44,5 +44,5 @@
 // kernel wakes the actors that owe work or have commands in the outbox. An
 // actor whose commit fails, or may have failed, drops its state and loads it
 // again. A database outage delays commands and loses none. A command that its
-// receiver cannot handle is set aside, logged, and counted by [Kernel.SetAside].
+// receiver cannot handle is set aside, logged, and counted by [Kernel.Backlog].
 package kernel

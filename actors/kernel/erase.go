@@ -27,3 +27,5 @@ func (tombstone) decide(_ context.Context, _ postgres.Querier, _ *Step, command 
 }
 
 func (tombstone) owed() []Job { return nil }
+
+func (tombstone) task() contracts.TaskID { return "" }

@@ -161,8 +161,8 @@ func (n *node) wantAnswer(id string, command write, want int) {
 
 func (n *node) wantSetAside(want int) {
 	n.t.Helper()
-	if got, err := n.SetAside(n.t.Context()); err != nil || got != want {
-		n.t.Errorf("SetAside = %d, %v; want %d", got, err, want)
+	if got, err := n.Backlog(n.t.Context()); err != nil || got.SetAside != want {
+		n.t.Errorf("SetAside = %d, %v; want %d", got.SetAside, err, want)
 	}
 }
 

@@ -10,8 +10,10 @@ import (
 	"time"
 
 	"github.com/asynkron/protoactor-go/actor"
+	"github.com/prometheus/client_golang/prometheus"
 
 	"github.com/foundry-agents/foundry/integrations/postgres"
+	"github.com/foundry-agents/foundry/internal/observe"
 )
 
 // Job is slow work that an actor owes. It may be cut off at any point and run
@@ -70,7 +72,7 @@ type child struct {
 }
 
 // runJobs makes the activation's children match the jobs that are owed.
-func (a *activation) runJobs(c actor.Context, owed []Job) {
+func (a *activation) runJobs(c actor.Context, owed []Job, cause observe.Cause) {
 	for name, running := range a.jobs {
 		if !slices.ContainsFunc(owed, func(job Job) bool { return job.Name == name }) {
 			running.cancel()
@@ -82,8 +84,8 @@ func (a *activation) runJobs(c actor.Context, owed []Job) {
 		if _, ok := a.jobs[job.Name]; ok {
 			continue
 		}
-		ctx, cancel := context.WithCancel(context.WithValue(a.kernel.ctx, claimKey{}, a.claim))
-		w := &worker{kernel: a.kernel, parent: a.address, job: job, ctx: ctx, notBefore: a.notBefore}
+		ctx, cancel := context.WithCancel(context.WithValue(a.contextOf(cause), claimKey{}, a.claim))
+		w := &worker{kernel: a.kernel, parent: a.address, job: job, ctx: ctx, notBefore: a.notBefore, running: a.gauges.jobs}
 		a.jobs[job.Name] = &child{pid: c.SpawnPrefix(actor.PropsFromFunc(w.receive), job.Name), cancel: cancel}
 	}
 }
@@ -97,6 +99,7 @@ type worker struct {
 	ctx    context.Context // ends when the job is no longer owed
 
 	notBefore time.Time
+	running   prometheus.Gauge
 }
 
 // interrupted says that a job has ended and is still owed.
@@ -112,7 +115,7 @@ func (w *worker) receive(c actor.Context) {
 			}
 		})
 	case interrupted:
-		w.kernel.Log.Warn("a job will be restarted", "actor", w.parent, "job", w.job.Name, "error", message.cause)
+		w.kernel.Log.WarnContext(w.ctx, "a job will be restarted", "actor", w.parent, "job", w.job.Name, "error", message.cause)
 		// A panic is how a child reports to its supervisor, which restarts it after a pause.
 		panic(message.cause)
 	}
@@ -132,7 +135,7 @@ func (w *worker) work() (err error) {
 	case callsForAnotherRun(err):
 		return err
 	case err != nil:
-		w.kernel.Log.Warn("a job failed", "actor", w.parent, "job", w.job.Name, "error", err)
+		w.kernel.Log.WarnContext(w.ctx, "a job failed", "actor", w.parent, "job", w.job.Name, "error", err)
 		report = w.job.Failed(Explain(err))
 	}
 	if err = w.kernel.Tell(w.ctx, Origin{}, report); err != nil && !errors.Is(err, ErrUnavailable) {
@@ -151,7 +154,7 @@ func (w *worker) work() (err error) {
 func (w *worker) runInTime() (report Command, progressed bool, err error) {
 	ctx, deadline, stop := startDeadline(w.ctx, w.job.Timeout)
 	defer stop()
-	report, err = w.run(ctx)
+	report, err = w.runObserved(ctx)
 	if err == nil || !errors.Is(context.Cause(ctx), ErrOverdue) {
 		return report, deadline.progressed.Load(), err
 	}
@@ -160,7 +163,7 @@ func (w *worker) runInTime() (report Command, progressed bool, err error) {
 	if outage := postgres.Probe(pingCtx, w.kernel.DB); outage != nil {
 		return nil, false, fmt.Errorf("%w: %w", ErrStartOver, outage)
 	}
-	w.kernel.Log.Warn("a job is overdue", "actor", w.parent, "job", w.job.Name, "error", err)
+	w.kernel.Log.WarnContext(w.ctx, "a job is overdue", "actor", w.parent, "job", w.job.Name, "error", err)
 	return nil, false, deadline.missed(w.job.Doing, err)
 }
 
@@ -178,7 +181,7 @@ func (w *worker) run(ctx context.Context) (report Command, err error) {
 // survive, when deferred, turns a panic into an error that is fit to show.
 func (w *worker) survive(err *error) {
 	if reason := recover(); reason != nil {
-		w.kernel.Log.Error("a job panicked", "actor", w.parent, "job", w.job.Name, "panic", reason, "stack", string(debug.Stack()))
+		w.kernel.Log.ErrorContext(w.ctx, "a job panicked", "actor", w.parent, "job", w.job.Name, "panic", reason, "stack", string(debug.Stack()))
 		*err = fmt.Errorf("a fault in Foundry ended %s; the server's log has the details", w.job.Name)
 	}
 }

@@ -10,6 +10,8 @@ import (
 	"github.com/asynkron/protoactor-go/actor"
 	"github.com/asynkron/protoactor-go/cluster"
 	"github.com/jackc/pgx/v5/pgxpool"
+	"github.com/prometheus/client_golang/prometheus"
+	"go.opentelemetry.io/otel/trace"
 
 	"github.com/foundry-agents/foundry/internal/eventlog"
 )
@@ -26,6 +28,9 @@ type Config struct {
 	DB        *pgxpool.Pool
 	Publisher eventlog.Publisher
 	Log       *slog.Logger
+	// Metrics and Tracer may be nil.
+	Metrics prometheus.Registerer
+	Tracer  trace.Tracer
 	// IdleAfter is how long an actor with no jobs stays in memory. The default is two minutes.
 	IdleAfter time.Duration
 	// SweepEvery is how often the outbox is searched for what is due, and so
@@ -83,10 +88,12 @@ func (k *Kernel) Start(actors ...Actor) {
 
 func (k *Kernel) kindsOf(actors []Actor) []*cluster.Kind {
 	kinds, shared := make([]*cluster.Kind, len(actors)), &dispatcher{work: make(chan func()), stopped: k.ctx.Done()}
+	metrics := newMetrics(k.Metrics)
 	for i, definition := range actors {
+		gauges := metrics.of(definition.kind())
 		props := actor.PropsFromProducer(
-			func() actor.Actor { return &activation{kernel: k, definition: definition} },
-			actor.WithMailbox(newMailbox),
+			func() actor.Actor { return &activation{kernel: k, definition: definition, gauges: gauges} },
+			actor.WithMailbox(func() actor.Mailbox { return actor.Unbounded(&doorman{queued: gauges.queued})() }),
 			actor.WithDispatcher(shared),
 			actor.WithSupervisor(actor.NewExponentialBackoffStrategy(time.Minute, 250*time.Millisecond)),
 		)

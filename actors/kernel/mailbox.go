@@ -2,8 +2,10 @@ package kernel
 
 import (
 	"sync/atomic"
+	"time"
 
 	"github.com/asynkron/protoactor-go/actor"
+	"github.com/prometheus/client_golang/prometheus"
 )
 
 // maxSpare bounds the goroutines that wait for a mailbox to run.
@@ -47,13 +49,25 @@ func (d *dispatcher) next() (run func()) {
 // Throughput is how many commands a mailbox handles before it yields.
 func (*dispatcher) Throughput() int { return 300 }
 
-func newMailbox() actor.Mailbox { return actor.Unbounded(&doorman{})() }
-
 // doorman answers the commands that are in a mailbox when its activation stops,
 // or get there later. The library drops them, and leaves their senders to time out.
-type doorman struct{ stopped bool }
+// It also counts those that are inside.
+type doorman struct {
+	queued  prometheus.Gauge
+	stopped bool
+}
+
+func (d *doorman) MessagePosted(message any) {
+	if c, ok := message.(*call); ok {
+		c.postedAt = time.Now()
+		d.queued.Inc()
+	}
+}
 
 func (d *doorman) MessageReceived(message any) {
+	if _, ok := message.(*call); ok {
+		d.queued.Dec()
+	}
 	if _, ok := message.(*actor.Stop); ok {
 		d.stopped = true
 	} else if d.stopped {
@@ -61,6 +75,5 @@ func (d *doorman) MessageReceived(message any) {
 	}
 }
 
-func (*doorman) MailboxStarted()   {}
-func (*doorman) MessagePosted(any) {}
-func (*doorman) MailboxEmpty()     {}
+func (*doorman) MailboxStarted() {}
+func (*doorman) MailboxEmpty()   {}

@@ -111,15 +111,6 @@ func (k *Kernel) setAside(key letterKey, cause error) error {
 	return nil
 }
 
-// SetAside counts the commands in the outbox that their receivers could not handle.
-func (k *Kernel) SetAside(ctx context.Context) (int, error) {
-	var count int
-	if err := k.DB.QueryRow(ctx, `SELECT count(*) FROM outbox WHERE failure IS NOT NULL`).Scan(&count); err != nil {
-		return 0, fmt.Errorf("count the commands that were set aside: %w", err)
-	}
-	return count, nil
-}
-
 // resend posts a sender's stored letters and due timers. It runs in the
 // sender's mailbox, so no newer letter can get ahead of them.
 func (k *Kernel) resend(ctx context.Context, sender Address) error {

@@ -11,6 +11,7 @@ import (
 	"github.com/cenkalti/backoff/v5"
 
 	"github.com/foundry-agents/foundry/contracts"
+	"github.com/foundry-agents/foundry/internal/observe"
 )
 
 // ErrUnavailable means that a command got no answer in time. It may have taken
@@ -71,13 +72,15 @@ func (k *Kernel) Tell(ctx context.Context, origin Origin, command Command) error
 func (k *Kernel) send(ctx context.Context, origin Origin, command Command) ([]byte, error) {
 	if _, ok := command.(interface{ repeatable() }); ok && origin.ID == "" {
 		route := command.Route()
-		return k.deliver(ctx, k.requests, envelope{To: route.To, Name: route.Name, By: origin.By, plain: command, First: true, Settle: origin.Settle})
+		return k.deliver(ctx, k.requests, envelope{
+			To: route.To, Name: route.Name, By: origin.By, Cause: observe.CauseOf(ctx), plain: command, First: true, Settle: origin.Settle,
+		})
 	}
 	sealed, err := seal(command, origin.By)
 	if err != nil {
 		return nil, err
 	}
-	sealed.ID, sealed.Asked, sealed.Settle = origin.ID, origin.Asked, origin.Settle
+	sealed.ID, sealed.Asked, sealed.Settle, sealed.Cause = origin.ID, origin.Asked, origin.Settle, observe.CauseOf(ctx)
 	if sealed.ID == "" {
 		sealed.ID, sealed.First = rand.Text(), true
 	}

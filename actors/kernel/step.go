@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"log/slog"
 	"strings"
 	"time"
 
@@ -26,6 +27,7 @@ type Step struct {
 	Writes []postgres.Statement
 	Events []contracts.Event
 	Sends  []Send
+	Notes  []Note
 
 	erased bool
 	minted int
@@ -38,6 +40,14 @@ type Send struct {
 	// Timer names a command that is due only after Delay.
 	Timer string
 	Delay time.Duration
+	// Apart keeps it out of the trace of the command in hand.
+	Apart bool
+}
+
+// Note is a line for the server's log.
+type Note struct {
+	Message string
+	Attrs   []slog.Attr
 }
 
 // Write notes a change to the actor's own tables.
@@ -64,10 +74,20 @@ func (s *Step) Send(command Command) {
 	s.Sends = append(s.Sends, Send{Command: command})
 }
 
+// SendApart is [Step.Send] for a command that is somebody else's business, and no part of the request in hand.
+func (s *Step) SendApart(command Command) {
+	s.Sends = append(s.Sends, Send{Command: command, Apart: true})
+}
+
+// Log notes a line that is logged if the step is committed, with the actor's ids and the request's.
+func (s *Step) Log(message string, attrs ...slog.Attr) {
+	s.Notes = append(s.Notes, Note{Message: message, Attrs: attrs})
+}
+
 // SetTimer notes a command that is sent after delay, also across restarts. It
 // replaces the actor's timer of the same name, which then never fires.
 func (s *Step) SetTimer(name string, delay time.Duration, command Command) {
-	s.Sends = append(s.Sends, Send{Command: command, Timer: name, Delay: delay})
+	s.Sends = append(s.Sends, Send{Command: command, Timer: name, Delay: delay, Apart: true})
 }
 
 // Erase ends the actor for good. The step's writes are to delete its rows, and the kernel deletes its

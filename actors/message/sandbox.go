@@ -38,6 +38,14 @@ type SandboxPlaced struct {
 // Route implements [kernel.Command].
 func (c SandboxPlaced) Route() kernel.Route { return route(Sandbox, c.SandboxID, "placed") }
 
+// SandboxRestarted says that whatever ran in a sandbox from before a restore has ended.
+type SandboxRestarted struct {
+	SandboxID contracts.SandboxID
+}
+
+// Route implements [kernel.Command].
+func (c SandboxRestarted) Route() kernel.Route { return route(Sandbox, c.SandboxID, "restarted") }
+
 // MoveSandbox has a task that is at rest save its work, and go on in a new sandbox, if it still has one on a node.
 type MoveSandbox struct {
 	kernel.Repeatable

@@ -49,6 +49,8 @@ var commands = []kernel.Command{
 	AdmitLink{},
 	SandboxPlaced{},
 	MoveSandbox{},
+	SandboxRestarted{},
+	RetireTask{},
 	AdmitVisit{},
 	AdvanceTurn{},
 	AnnounceChange{},

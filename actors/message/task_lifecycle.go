@@ -63,6 +63,16 @@ type DeleteTask struct {
 // Route implements [kernel.Command].
 func (c DeleteTask) Route() kernel.Route { return route(Task, c.TaskID, "delete") }
 
+// RetireTask is [DeleteTask] for a task that has been archived since before a time.
+type RetireTask struct {
+	kernel.Repeatable
+	TaskID         contracts.TaskID
+	ArchivedBefore time.Time
+}
+
+// Route implements [kernel.Command].
+func (c RetireTask) Route() kernel.Route { return route(Task, c.TaskID, "retire") }
+
 // ExpireTask is [DeleteTask] for a task that only runs a setup, when its time is up or its repository has left.
 type ExpireTask struct {
 	TaskID contracts.TaskID

@@ -95,7 +95,7 @@ func (r *Roll) Run(ctx context.Context, k *kernel.Kernel) {
 		}
 		err := r.tellAll(ctx, k)
 		if err != nil && wait != retryAfter && ctx.Err() == nil {
-			r.Log.Warn("who is watching cannot be stored for now", "error", err)
+			r.Log.WarnContext(ctx, "who is watching cannot be stored for now", "error", err)
 		}
 		if wait = gatherFor; err != nil {
 			wait = retryAfter

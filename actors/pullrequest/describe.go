@@ -66,11 +66,11 @@ func (d Deps) describe(ctx context.Context, s state) (message.Description, *mess
 
 	description := message.Description{Tree: snapshot.Tree}
 	if m.template, err = d.template(ctx, s); err != nil {
-		d.Log.Warn("a pull request is described without the repository's template", "task", s.TaskID, "error", err)
+		d.Log.WarnContext(ctx, "a pull request is described without the repository's template", "task", s.TaskID, "error", err)
 	}
 	reply, charge, err := d.ask(ctx, s, m)
 	if err != nil {
-		d.Log.Warn("a pull request is described without the model", "task", s.TaskID, "error", err)
+		d.Log.WarnContext(ctx, "a pull request is described without the model", "task", s.TaskID, "error", err)
 		description.Tree = ""
 	}
 	title, summary := splitReply(reply)

@@ -20,7 +20,7 @@ func (d Deps) create(ctx context.Context, s state, name github.Name, pull github
 			return opened, err
 		}
 		// If GitHub has opened it after all, the next request finds that one.
-		d.Log.Info("a pull request could not be opened in a person's name", "task", s.TaskID, "error", err)
+		d.Log.InfoContext(ctx, "a pull request could not be opened in a person's name", "task", s.TaskID, "error", err)
 	}
 	if person.Login != "" {
 		pull.Body = "Opened by Foundry for @" + person.Login + ".\n\n" + pull.Body

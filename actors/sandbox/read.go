@@ -14,3 +14,16 @@ func ProvidersUsed(ctx context.Context, q postgres.Querier) ([]contracts.Sandbox
 	rows, _ := q.Query(ctx, `SELECT sandbox_provider_id FROM sandbox_providers_used`)
 	return pgx.CollectRows(rows, pgx.RowTo[contracts.SandboxProviderID])
 }
+
+// Group is the sandboxes of one provider that have one status.
+type Group struct {
+	SandboxProviderID contracts.SandboxProviderID
+	Status            contracts.SandboxStatus
+	Count             int
+}
+
+// Census counts the sandboxes that are not destroyed.
+func Census(ctx context.Context, q postgres.Querier) ([]Group, error) {
+	rows, _ := q.Query(ctx, `SELECT sandbox_provider_id, status, count(*) FROM sandboxes WHERE status <> 'destroyed' GROUP BY 1, 2`)
+	return pgx.CollectRows(rows, pgx.RowToStructByPos[Group])
+}

@@ -41,7 +41,13 @@ type state struct {
 	// Suspending is not a status, since it comes to nothing if the sandbox has been used within IdleFor.
 	Suspending bool
 	IdleFor    time.Duration
+	// Restored says that the row is from a backup, and that the machine has not been restarted since. Its guest
+	// may know later epochs and later commands, and may hold work that the database does not.
+	Restored bool
 }
+
+// MarkRestored is the SQL that a restore runs on the schema of any release.
+const MarkRestored = `UPDATE sandboxes SET restored = true`
 
 var sandboxes = table.New[state]("sandboxes", "id")
 
@@ -64,6 +70,7 @@ func New(deps *Deps) kernel.Actor {
 	return kernel.Definition[state]{
 		Kind: message.Sandbox,
 		Load: sandboxes.Get,
+		Task: func(s *state) contracts.TaskID { return s.TaskID },
 		Handlers: []kernel.Handler[state]{
 			kernel.On((*state).create).Creating(),
 			kernel.On((*state).imageFound),
@@ -71,6 +78,7 @@ func New(deps *Deps) kernel.Actor {
 			kernel.On((*state).created),
 			kernel.Answer((*state).admitLink),
 			kernel.OnKnowing(reported, (*state).reportActivity),
+			kernel.On((*state).restarted),
 			kernel.On((*state).lost),
 			kernel.On((*state).suspend),
 			kernel.On((*state).suspended),
@@ -92,13 +100,15 @@ func (s *state) admitLink(_ *kernel.Step, c message.AdmitLink) (sandbox.Admissio
 			s.NodeID, s.Status, s.Suspending = c.NodeID, contracts.SandboxRunning, false
 			s.Epoch++
 		}
-		return sandbox.Admission{Task: s.TaskID, Provider: s.SandboxProviderID, ExternalID: s.ExternalID, Node: s.NodeID, Epoch: s.Epoch}, nil
+		return sandbox.Admission{Task: s.TaskID, Provider: s.SandboxProviderID, ExternalID: s.ExternalID, Node: s.NodeID, Epoch: s.Epoch, Restart: s.Restored}, nil
 	case contracts.SandboxLost, contracts.SandboxCreating:
 		return sandbox.Admission{Gone: true}, nil
 	default:
 		return sandbox.Admission{}, contracts.Problemf(contracts.CodeConflict, "the task's sandbox is not running: it is %s", s.Status)
 	}
 }
+
+func (s *state) restarted(*kernel.Step, message.SandboxRestarted) { s.Restored = false }
 
 func (s *state) lost(_ *kernel.Step, c message.SandboxLost) {
 	if s.Status == contracts.SandboxRunning && c.Epoch == s.Epoch {

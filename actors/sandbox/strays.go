@@ -44,6 +44,10 @@ func (d *Deps) standingOf(ctx context.Context, machine sandbox.Handle, listed []
 	case err != nil, s.Status == contracts.SandboxCreating, s.Status == contracts.SandboxDestroying:
 		return wanted, err
 	case s.Status == contracts.SandboxFailed, s.Status == contracts.SandboxDestroyed:
+		// The task may have been brought back after the backup.
+		if s.Restored {
+			return stranger, nil
+		}
 		return leftover, nil
 	case machine.ExternalID == "", s.ExternalID == "", machine.ExternalID == s.ExternalID:
 		return wanted, nil
@@ -71,7 +75,7 @@ func (d *Deps) Sweep(ctx context.Context, provider contracts.SandboxProviderID, 
 		switch {
 		case failure != nil, found == wanted:
 		case found == stranger:
-			d.Log.Warn("a sandbox is not that of any task in this database; it is stopped, and its files are left for you to remove", "provider", provider, "sandbox", machine.ID)
+			d.Log.WarnContext(ctx, "a sandbox is not that of any task in this database; it is stopped, and its files are left for you to remove", "provider", provider, "sandbox", machine.ID)
 			failure = driver.Suspend(ctx, machine)
 		default:
 			failure = d.destroyStray(ctx, provider, driver, machine, machines)

@@ -92,6 +92,6 @@ func (s *state) advance(step *kernel.Step, q queue) {
 		}
 		task.Place = place
 		step.Write(`UPDATE slots SET place = $2 WHERE task_id = $1`, task.TaskID, place)
-		step.Send(task)
+		step.SendApart(task)
 	}
 }

@@ -22,6 +22,8 @@ type Config struct {
 	MaxRunning int
 	// Warms says whether a provider's sandboxes start from snapshots.
 	Warms func(contracts.SandboxProviderID) bool
+	// SnapshotLifetime bounds how long a snapshot is used, and with it whatever its setup has fetched. Zero is no bound.
+	SnapshotLifetime time.Duration
 }
 
 type state struct {
@@ -53,5 +55,5 @@ func New(config Config) kernel.Actor {
 
 func (s *state) reschedule(step *kernel.Step, _ message.Reschedule, front queue) {
 	s.advance(step, front)
-	retire(step)
+	s.retire(step)
 }

@@ -21,8 +21,6 @@ const (
 	maxBuilds = 2
 	// rebuildAfter is the least time between two builds for one repository.
 	rebuildAfter = time.Hour
-	// lifetime bounds how long a snapshot is used, and with it whatever its setup has fetched.
-	lifetime = 7 * 24 * time.Hour
 	// buildLimit is when a build that has not reported is given up.
 	buildLimit = 6 * time.Hour
 )
@@ -119,11 +117,15 @@ func (*state) drop(step *kernel.Step, c message.DropSnapshots) {
 }
 
 // retire forgets the snapshots that are too old, or whose repository has left its organization.
-func retire(step *kernel.Step) {
+func (s *state) retire(step *kernel.Step) {
+	var oldest time.Time
+	if s.SnapshotLifetime > 0 {
+		oldest = step.Now.Add(-s.SnapshotLifetime)
+	}
 	step.Write(`
 		DELETE FROM snapshots s WHERE created_at < CASE status WHEN 'building' THEN $1::timestamptz ELSE $2 END
 		OR NOT EXISTS (SELECT FROM repositories r WHERE r.id = s.repository_id AND r.organization_id = s.organization_id AND NOT removed)`,
-		step.Now.Add(-buildLimit), step.Now.Add(-lifetime))
+		step.Now.Add(-buildLimit), oldest)
 	step.Send(message.StartBuilds{})
 }
 

@@ -51,7 +51,10 @@ func (g ModelGate) Admit(ctx context.Context, task contracts.TaskID, id contract
 	if contracts.CodeOf(err) == contracts.CodeOverBudget {
 		err = errors.Join(err, d.Kernel.Tell(ctx, kernel.Origin{}, message.FailTurn{SessionID: id, Turn: turn, Cause: err.Error()}))
 	}
-	return inference.Pass{Endpoint: endpoint, Charge: func(ctx context.Context, usage model.Usage) error {
+	observe := func(ctx context.Context) (context.Context, func(model.Usage, error)) {
+		return d.Models.Meter.Begin(ctx, specs[i])
+	}
+	return inference.Pass{Endpoint: endpoint, Observe: observe, Charge: func(ctx context.Context, usage model.Usage) error {
 		charge := message.ChargeTurn{SessionID: id, Turn: turn, Account: account, Bill: agent.BillOf(specs[i], usage)}
 		return d.Kernel.Tell(ctx, kernel.Origin{}, charge)
 	}}, err

@@ -78,6 +78,7 @@ func New(deps Deps) kernel.Actor {
 		Kind:        message.Session,
 		KeepsEvents: true,
 		Load:        load,
+		Task:        func(s *state) contracts.TaskID { return s.TaskID },
 		Handlers: []kernel.Handler[state]{
 			kernel.On((*state).create).Creating(),
 			kernel.Answer((*state).update),

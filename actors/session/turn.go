@@ -3,6 +3,7 @@ package session
 import (
 	"cmp"
 	"encoding/json"
+	"log/slog"
 	"slices"
 	"time"
 
@@ -61,6 +62,7 @@ func (s *state) endTurn(step *kernel.Step, outcome contracts.TurnOutcome) {
 	s.Stopped = outcome == contracts.TurnStopped
 	s.Running, s.Halting, s.Waiting, s.Ending, s.pieces = false, false, false, "", 0
 	s.Mark = message.Mark{MarkLine: s.Line, MarkLength: s.Length}
+	step.Log("a turn has ended", slog.Int("turn", s.Turns), slog.String("outcome", string(outcome)))
 	step.Emit(contracts.EventTurnFinished, contracts.TurnFinished{Turn: s.Turns, Outcome: outcome, Error: s.Error, Usage: s.TurnSpent.Usage()})
 }
 

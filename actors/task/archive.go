@@ -1,6 +1,8 @@
 package task
 
 import (
+	"time"
+
 	"github.com/foundry-agents/foundry/actors/kernel"
 	"github.com/foundry-agents/foundry/actors/message"
 	"github.com/foundry-agents/foundry/contracts"
@@ -80,6 +82,9 @@ func (s *state) beginArchiving(step *kernel.Step, discard bool) {
 
 // advanceArchive moves on once nothing changes the checkout any more.
 func (s *state) advanceArchive(step *kernel.Step, before state) {
+	if s.Phase == phaseArchived && before.Phase != phaseArchived {
+		s.ArchivedAt = step.Now
+	}
 	switch {
 	case s.Phase == phaseArchived && s.Sequel == thenRevive && s.SandboxStatus == contracts.SandboxDestroyed:
 		s.reopen(step)
@@ -148,6 +153,7 @@ func (s *state) revive(step *kernel.Step, _ message.ReviveTask) {
 
 func (s *state) reopen(step *kernel.Step) {
 	s.Phase, s.Sequel, s.Step, s.Failure, s.Losses, s.Rebuilding = phasePending, thenRest, "", "", 0, s.Checkpoint > 0
+	s.ArchivedAt = time.Time{}
 	for _, session := range s.sessions {
 		if !session.Closed {
 			step.Send(message.CloseSession{SessionID: session.SessionID, Reopen: true})

@@ -3,6 +3,8 @@ package task
 import (
 	"context"
 
+	"github.com/jackc/pgx/v5"
+
 	"github.com/foundry-agents/foundry/actors/message"
 	"github.com/foundry-agents/foundry/contracts"
 	"github.com/foundry-agents/foundry/integrations/postgres"
@@ -126,4 +128,18 @@ func ForkOf(ctx context.Context, q postgres.Querier, id contracts.TaskID, moment
 		RepositoryID: r.RepositoryID, Title: r.Title, BaseBranch: r.BaseBranch, SandboxProviderID: r.SandboxProviderID,
 		From: message.ForkPoint{TaskID: id, Moment: moment},
 	}, err
+}
+
+// Census counts people's tasks by each status but archived.
+func Census(ctx context.Context, q postgres.Querier) (map[contracts.TaskStatus]int, error) {
+	var (
+		counts = map[contracts.TaskStatus]int{
+			contracts.TaskPending: 0, contracts.TaskProvisioning: 0, contracts.TaskReady: 0, contracts.TaskRunning: 0, contracts.TaskWaiting: 0, contracts.TaskFailed: 0,
+		}
+		status contracts.TaskStatus
+		count  int
+	)
+	rows, _ := q.Query(ctx, `SELECT status, count(DISTINCT id) FROM organization_tasks WHERE status <> 'archived' GROUP BY status`)
+	_, err := pgx.ForEachRow(rows, []any{&status, &count}, func() error { counts[status] = count; return nil })
+	return counts, err
 }

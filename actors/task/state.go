@@ -102,6 +102,8 @@ type row struct {
 	Discard      bool
 	ArchiveError string
 	Sequel       sequel
+	// ArchivedAt is zero unless the task is archived.
+	ArchivedAt time.Time
 	announcing
 
 	attempting

@@ -10,6 +10,7 @@ package task
 
 import (
 	"context"
+	"log/slog"
 	"reflect"
 	"slices"
 	"time"
@@ -102,6 +103,7 @@ var handlers = []kernel.Handler[state]{
 	kernel.On((*state).revive),
 	kernel.Answer((*state).delete),
 	kernel.On((*state).expire),
+	kernel.On((*state).retire),
 	kernel.OnKnowing(markers, (*state).erase),
 }
 
@@ -131,7 +133,10 @@ func (s *state) finish(step *kernel.Step, before state) {
 	if view := s.view(); !reflect.DeepEqual(view, before.view()) {
 		step.Emit(contracts.EventTaskUpdated, view)
 	}
-	if s.ListedAs, _, _ = s.status(); !reflect.DeepEqual(s.row, before.row) {
+	if s.ListedAs, _, _ = s.status(); s.ListedAs != before.ListedAs {
+		s.logStatus(step)
+	}
+	if !reflect.DeepEqual(s.row, before.row) {
 		step.Save(tasks.Put(s.row))
 	}
 	saved := before.everySession()
@@ -140,6 +145,17 @@ func (s *state) finish(step *kernel.Step, before state) {
 			step.Save(sessions.Put(session))
 		}
 	}
+}
+
+func (s *state) logStatus(step *kernel.Step) {
+	attrs := []slog.Attr{slog.String("status", string(s.ListedAs))}
+	if _, at, cause := s.status(); cause != "" {
+		attrs = append(attrs, slog.String("step", string(at)), slog.String("error", cause))
+	}
+	if s.Purpose != message.ForWork {
+		attrs = append(attrs, slog.String("purpose", string(s.Purpose)))
+	}
+	step.Log("a task's status has changed", attrs...)
 }
 
 // record enters the command in hand in the organization's history. That covers a trial, whose sandbox has the repository's secrets too.

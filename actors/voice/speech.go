@@ -47,7 +47,7 @@ func (d Deps) owed(s state) []kernel.Job {
 			j := speech{Deps: d, state: s, report: message.Spoken{Conversation: s.Conversation, Round: s.Round}}
 			setback, err := message.SetbackOf(ctx, j.run(ctx))
 			if j.report.Setback = setback; setback.Error != "" {
-				d.Log.Warn("a comment on GitHub is not up to date", "repository", s.RepositoryID, "number", s.Number, "error", setback.Error)
+				d.Log.WarnContext(ctx, "a comment on GitHub is not up to date", "repository", s.RepositoryID, "number", s.Number, "error", setback.Error)
 			}
 			return j.report, err
 		},

@@ -18,9 +18,9 @@ import (
 	"github.com/foundry-agents/foundry/internal/config"
 	"github.com/foundry-agents/foundry/internal/doctor"
 	"github.com/foundry-agents/foundry/internal/install"
+	"github.com/foundry-agents/foundry/internal/observe"
 	"github.com/foundry-agents/foundry/internal/outbound"
 	"github.com/foundry-agents/foundry/internal/registry"
-	"github.com/foundry-agents/foundry/internal/secret"
 	"github.com/foundry-agents/foundry/internal/server"
 )
 
@@ -35,7 +35,8 @@ func main() {
 	context.AfterFunc(ctx, stop)
 	program := cli.Program{
 		Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Getenv: os.Getenv, Environ: os.Environ(),
-		Version: version, Serve: serve, Diagnose: diagnose, RotateKey: rotateKey, Models: models,
+		Version: version, Serve: serve, Diagnose: diagnose, Models: models,
+		Offline: server.Offline{Version: version, Log: slog.New(observe.NewHandler(os.Stderr, observe.LogText, slog.LevelWarn))},
 	}
 	os.Exit(program.Run(ctx, os.Args[1:]))
 }
@@ -67,12 +68,8 @@ func serverOptions(settings config.Config) (server.Options, error) {
 	return server.Options{
 		Config: settings, Transport: transport, Machine: &registry.Machine{Environ: os.Environ()}, Getenv: os.Getenv,
 		Providers: func(current config.Config) map[string]model.Provider { return providers(current, transport) },
-		Guest:     guest, Version: version, Log: slog.New(slog.NewTextHandler(os.Stderr, nil)),
+		Guest:     guest, Version: version, Log: slog.New(observe.NewHandler(os.Stderr, settings.Observe.LogFormat, settings.Observe.LogLevel)),
 	}, err
-}
-
-func rotateKey(ctx context.Context, settings config.Config, next *secret.Key, skipUnreadable bool) (int, error) {
-	return server.RotateKey(ctx, settings, next, skipUnreadable, slog.New(slog.NewTextHandler(os.Stderr, nil)))
 }
 
 func models(settings config.Config) (*model.Router, error) {

@@ -22,6 +22,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/prometheus/client_golang/prometheus"
+
 	"github.com/foundry-agents/foundry/internal/outage"
 	"github.com/foundry-agents/foundry/internal/outbound"
 )
@@ -41,6 +43,8 @@ type Config struct {
 	Transport http.RoundTripper
 	// Cache, if set, makes the reads that are repeated for ever conditional.
 	Cache Cache
+	// Metrics may be nil.
+	Metrics prometheus.Registerer
 }
 
 // Client talks to one GitHub. It is safe for concurrent use.
@@ -53,9 +57,10 @@ type Client struct {
 
 // shared is what a client has in common with its [Client.Leaving].
 type shared struct {
-	site  *url.URL
-	http  *http.Client
-	cache Cache
+	requests *prometheus.CounterVec
+	site     *url.URL
+	http     *http.Client
+	cache    Cache
 	// storage fetches signed addresses, and is given no credential.
 	storage *http.Client
 
@@ -75,7 +80,7 @@ func New(config Config) (*Client, error) {
 	c := &Client{shared: &shared{
 		site: site, http: newHTTPClient(apiRoot(site), config.Transport), cache: config.Cache,
 		storage: &http.Client{Transport: outbound.OrDirect(config.Transport)},
-		timeout: 30 * time.Second, retryPause: 200 * time.Millisecond,
+		timeout: 30 * time.Second, retryPause: 200 * time.Millisecond, requests: newRequestCounter(config.Metrics),
 	}}
 	c.keyring.Store(&keyring{})
 	c.Use(Credentials{Token: config.Token, AppID: config.AppID, AppKey: config.AppKey})

@@ -85,7 +85,7 @@ func (c *Client) usable() (*keyring, error) {
 // TryToken asks GitHub whose a personal token is, and leaves the client's credentials as they are.
 // It refuses a classic token that lacks the scope repo. What a fine-grained one may do, GitHub does not say.
 func (c *Client) TryToken(ctx context.Context, token string) (login string, _ error) {
-	trial := &Client{shared: &shared{site: c.site, http: c.http, timeout: c.timeout, retryPause: c.retryPause}}
+	trial := &Client{shared: &shared{site: c.site, http: c.http, timeout: c.timeout, retryPause: c.retryPause, requests: c.requests}}
 	trial.keyring.Store(&keyring{})
 	trial.Use(Credentials{Token: token})
 	keys, err := trial.usable()

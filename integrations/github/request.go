@@ -99,7 +99,7 @@ func exchange[T any](ctx context.Context, c *Client, r request, bearer string) (
 	}
 	ctx, cancel := context.WithTimeout(ctx, c.timeout)
 	defer cancel()
-	response, err := api.Do(ctx, prepared, &answer)
+	response, err := c.observed(ctx, prepared, func(ctx context.Context) (*gogithub.Response, error) { return api.Do(ctx, prepared, &answer) })
 	if limited := r.via.quota.note(response, err); limited != nil {
 		return answer, response, limited
 	}

@@ -60,8 +60,9 @@ func (r *Router) Generate(ctx context.Context, routes Routes, compose func(Spec)
 	attempts := attempts{specs: specs, compose: compose}
 	for {
 		spec := attempts.specs[0]
-		reply, err := t.providers[spec.Provider].Stream(ctx, spec.Model, attempts.nextRequest(), observer.Text)
-		if err == nil {
+		metered, end := r.Meter.Begin(ctx, spec)
+		reply, err := t.providers[spec.Provider].Stream(metered, spec.Model, attempts.nextRequest(), observer.Text)
+		if end(reply.Usage, err); err == nil {
 			r.gauge.Note(false)
 			return reply, spec, nil
 		}

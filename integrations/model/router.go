@@ -14,6 +14,9 @@ import (
 // Router sends each request to the first of its routes that answers. It keeps
 // nothing between requests and is safe for concurrent use.
 type Router struct {
+	// Meter, if it is set before the first request, is told of each.
+	Meter *Meter
+
 	table atomic.Pointer[table]
 	gauge outage.Gauge
 }

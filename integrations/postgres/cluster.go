@@ -99,7 +99,7 @@ func (c *cluster) dataVersion() (int, error) {
 // create runs initdb in another folder and renames that, so that a cluster is
 // either complete or absent.
 func (c *cluster) create(ctx context.Context) error {
-	c.log.Info("creating the database", "dir", c.dataDir())
+	c.log.InfoContext(ctx, "creating the database", "dir", c.dataDir())
 	entries, err := os.ReadDir(c.dir)
 	if err != nil {
 		return err

@@ -102,9 +102,9 @@ func (h *Health) Check(ctx context.Context) Trouble {
 	switch trouble {
 	case h.trouble:
 	case "":
-		h.Log.Info("the database takes writes again")
+		h.Log.InfoContext(ctx, "the database takes writes again")
 	default:
-		h.Log.Warn("the database takes no writes", "error", err)
+		h.Log.WarnContext(ctx, "the database takes no writes", "error", err)
 	}
 	h.probed, h.trouble = time.Now(), trouble
 	return trouble

@@ -3,11 +3,9 @@ package postgres
 import (
 	"context"
 	"fmt"
-	"io/fs"
 	"path/filepath"
 
 	"github.com/jackc/pgx/v5/pgxpool"
-	"github.com/pressly/goose/v3"
 
 	"github.com/foundry-agents/foundry/internal/home"
 )
@@ -42,25 +40,15 @@ func Inspect(ctx context.Context, pool *pgxpool.Pool) (f Facts, _ error) {
 			coalesce(current_schema(), ''), coalesce(has_schema_privilege(current_schema(), 'CREATE'), false),
 			coalesce(pg_get_userbyid(relowner), ''), coalesce(pg_has_role(relowner, 'USAGE'), false),
 			coalesce(has_table_privilege(oid, 'SELECT') AND has_table_privilege(oid, 'DELETE'), false)
-		FROM (SELECT) one LEFT JOIN pg_class ON oid = to_regclass($1)`, goose.DefaultTablename,
+		FROM (SELECT) one LEFT JOIN pg_class ON oid = to_regclass($1)`, VersionTable,
 	).Scan(&f.Major, &f.User, &f.Database, &f.Encoding, &f.ReadOnly, &f.Connections, &f.Schema, &f.MayCreate, &f.Owner, &f.MayAlter, &f.MayUse)
 	if err == nil && f.MayUse {
-		err = pool.QueryRow(ctx, `SELECT coalesce(max(version_id), 0) FROM `+goose.DefaultTablename).Scan(&f.Version)
+		err = pool.QueryRow(ctx, `SELECT coalesce(max(version_id), 0) FROM `+VersionTable).Scan(&f.Version)
 	}
 	if err != nil {
 		return f, fmt.Errorf("inspect the database: %w", err)
 	}
 	return f, nil
-}
-
-// LatestVersion returns the version to which [Migrate] brings a database.
-func LatestVersion(files fs.FS) (latest int64) {
-	names, _ := fs.Glob(files, "*.sql") // The pattern is well formed.
-	for _, name := range names {
-		version, _ := goose.NumericComponent(name)
-		latest = max(latest, version)
-	}
-	return latest
 }
 
 // InspectOwn fails as [Start] would for want of a user or of programs, and says whether dir has a cluster. It changes nothing.

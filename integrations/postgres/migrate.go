@@ -18,6 +18,11 @@ const migrationLock int64 = 0x666f756e647279
 // lacks, each in a transaction. Callers on one database take turns. A database
 // with a migration later than any in files is refused and left as it is.
 func Migrate(ctx context.Context, pool *pgxpool.Pool, files fs.FS) error {
+	return MigrateTo(ctx, pool, files, LatestVersion(files))
+}
+
+// MigrateTo is [Migrate], but stops at a version.
+func MigrateTo(ctx context.Context, pool *pgxpool.Pool, files fs.FS, version int64) error {
 	// Connections of its own keep what a migration sets out of the pool.
 	config := pool.Config().ConnConfig
 	db := stdlib.OpenDB(*config)
@@ -36,24 +41,11 @@ func Migrate(ctx context.Context, pool *pgxpool.Pool, files fs.FS) error {
 	}
 	defer holder.Close(context.WithoutCancel(ctx))
 
-	current, known, err := provider.GetVersions(ctx)
-	if err != nil {
-		return fmt.Errorf("read the database's schema version: %w", err)
-	}
-	if err := CheckVersion(current, known); err != nil {
+	if _, err := SchemaVersion(ctx, holder, files); err != nil {
 		return err
 	}
-	if _, err := provider.Up(ctx); err != nil {
+	if _, err := provider.UpTo(ctx, version); err != nil {
 		return fmt.Errorf("migrate the database: %w", err)
-	}
-	return nil
-}
-
-// CheckVersion refuses a schema that is later than the latest known.
-func CheckVersion(current, known int64) error {
-	if current > known {
-		return fmt.Errorf("the database is from a newer Foundry (its schema is at version %d, and this one knows up to %d); "+
-			"upgrade Foundry, or restore a backup made by this version", current, known)
 	}
 	return nil
 }

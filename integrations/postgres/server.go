@@ -81,14 +81,14 @@ func supervise(ctx context.Context, c *cluster, running *process) error {
 			return running.stop()
 		case <-running.exited:
 		}
-		c.log.Error("PostgreSQL stopped, and is being started again", "error", running.failure())
+		c.log.ErrorContext(ctx, "PostgreSQL stopped, and is being started again", "error", running.failure())
 		if time.Since(since) > longestRestartDelay {
 			delays.Reset()
 		}
 		if running = c.relaunch(ctx, &delays); running == nil {
 			return nil
 		}
-		c.log.Info("PostgreSQL is running again")
+		c.log.InfoContext(ctx, "PostgreSQL is running again")
 	}
 }
 
@@ -104,6 +104,6 @@ func (c *cluster) relaunch(ctx context.Context, delays backoff.BackOff) *process
 		if err == nil || ctx.Err() != nil {
 			return running
 		}
-		c.log.Error("PostgreSQL did not start", "error", err)
+		c.log.ErrorContext(ctx, "PostgreSQL did not start", "error", err)
 	}
 }

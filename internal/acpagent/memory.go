@@ -106,6 +106,17 @@ func put(ctx context.Context, store agent.Store, content []byte) (contracts.Blob
 	return ref, err
 }
 
+// kept returns no memory if its files are past their retention. The agent is then told the conversation, as a new one is.
+func (a *Agent) kept(ctx context.Context, m memory) (memory, error) {
+	if m.files == "" {
+		return m, nil
+	}
+	if held, err := a.Store.Held(ctx, []contracts.BlobRef{m.files}); err != nil || len(held) == 0 {
+		return memory{}, err
+	}
+	return m, nil
+}
+
 // upload puts an archive of a stored folder in the sandbox, and returns its path.
 func (a *Agent) upload(ctx context.Context, folder string, list contracts.BlobRef) (archive string, err error) {
 	err = pipe(func(w io.Writer) error { return writeFiles(ctx, a.Store, list, w) }, func(r io.Reader) (err error) {

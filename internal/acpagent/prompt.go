@@ -27,6 +27,9 @@ func (a *Agent) prompt(ctx context.Context, s standing, listener sandbox.Listene
 	if err != nil {
 		return err
 	}
+	if s.memory, err = a.kept(ctx, s.memory); err != nil {
+		return err
+	}
 	folder := folderPath(places.RuntimeDir, s.errand.Folder)
 	launch := a.Definition.Expand(roster.Launch{Model: a.Model, API: a.API, BaseURL: places.Gateway + inference.BasePath(a.Session), Dir: folder})
 	request := guestapi.AgentRequest{

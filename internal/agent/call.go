@@ -10,6 +10,7 @@ import (
 	"github.com/foundry-agents/foundry/contracts"
 	"github.com/foundry-agents/foundry/integrations/model"
 	"github.com/foundry-agents/foundry/internal/mcp"
+	"github.com/foundry-agents/foundry/internal/observe"
 	"github.com/foundry-agents/foundry/internal/repoconfig"
 	"github.com/foundry-agents/foundry/internal/sandbox"
 )
@@ -36,9 +37,16 @@ type middleware func(ctx context.Context, in *invocation, next handler) (outcome
 // chain returns the links in order. Those before begin decide whether a call may start, so one that has started passes them.
 func chain(started bool) []middleware {
 	if started {
-		return []middleware{runAfterHooks, provideValues}
+		return []middleware{traced, runAfterHooks, provideValues}
 	}
-	return []middleware{permit, denyAmbiguous, approve, runBeforeHooks, begin, runAfterHooks, provideValues}
+	return []middleware{permit, denyAmbiguous, approve, runBeforeHooks, begin, traced, runAfterHooks, provideValues}
+}
+
+func traced(ctx context.Context, in *invocation, next handler) (outcome, error) {
+	ctx, span := observe.Span(ctx, "execute_tool "+in.Name)
+	result, err := next(ctx, in)
+	observe.End(ctx, span, err)
+	return result, err
 }
 
 func through(links []middleware) handler {

@@ -9,7 +9,9 @@
 package api
 
 import (
+	"cmp"
 	"context"
+	"io"
 	"log/slog"
 	"net/http"
 	"net/url"
@@ -21,6 +23,8 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
 	"github.com/jackc/pgx/v5/pgxpool"
+	"github.com/prometheus/client_golang/prometheus"
+	"go.opentelemetry.io/otel/trace"
 
 	"github.com/foundry-agents/foundry/actors/kernel"
 	"github.com/foundry-agents/foundry/contracts"
@@ -70,7 +74,13 @@ type Deps struct {
 	Locate func(context.Context, contracts.RepositoryID) (github.Repository, error)
 	// Compare finds the diff between two checkpoints.
 	Compare func(ctx context.Context, task contracts.TaskID, from, to int) (storeddiff.Ref, error)
-	Log     *slog.Logger
+	// Backup writes one of the database.
+	Backup func(context.Context, io.Writer) error
+	Log    *slog.Logger
+	// Metrics is served to whoever has MetricsToken, and to the owner. It and Tracer may be nil.
+	Metrics      *prometheus.Registry
+	MetricsToken string
+	Tracer       trace.Tracer
 	// PublicURL is the origin at which the server is reached from outside. If it is nil, each request tells.
 	PublicURL *url.URL
 	Rates     config.Rates
@@ -89,6 +99,7 @@ type api struct {
 
 // New returns the handler of all routes. Only the web app, the ways to sign in, /healthz, /readyz and the webhook need no token.
 func New(deps Deps) http.Handler {
+	deps.Metrics = cmp.Or(deps.Metrics, prometheus.NewRegistry())
 	a, guarded := newAPI(deps)
 	guarded.HandleFunc("GET /v1/subscribe", a.subscribe)
 	guarded.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
@@ -98,6 +109,7 @@ func New(deps Deps) http.Handler {
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { writeOK(w) })
 	mux.HandleFunc("GET /readyz", a.ready)
+	mux.Handle(metricsRoute, a.metrics())
 	mux.HandleFunc("POST "+webhookPath, a.receiveDelivery)
 	mux.HandleFunc("GET "+signInPath, a.signIn)
 	mux.HandleFunc("GET "+signInMethodsPath, a.signInMethods)
@@ -105,7 +117,17 @@ func New(deps Deps) http.Handler {
 	mux.HandleFunc("GET "+callbackPath, a.finishSignIn)
 	mux.HandleFunc("GET "+installedPath, a.installed)
 	mux.Handle("/", a.authenticate(guarded))
-	return a.withPreviews(a.withApp(asData(a.withLimits(mux))))
+	routeOf := func(r *http.Request) (pattern string) {
+		if _, pattern = mux.Handler(r); pattern == "/" {
+			_, pattern = guarded.Handler(r)
+		}
+		// For an address that is not clean, the mux gives where it redirects to.
+		if !strings.Contains(pattern, " ") {
+			return "unknown"
+		}
+		return pattern
+	}
+	return a.withPreviews(a.withApp(a.observed(routeOf, asData(a.withLimits(mux)))))
 }
 
 // ownFolders start the paths that are never the web app's.
@@ -150,6 +172,7 @@ func newAPI(deps Deps) (*api, *http.ServeMux) {
 	a.settingRoutes()
 	a.diagnosisRoute()
 	a.nodeRoutes()
+	a.backupRoute()
 	a.announcementRoute()
 	a.agentRoutes()
 	a.tokenRoutes()

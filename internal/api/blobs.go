@@ -80,7 +80,7 @@ func (a *api) getBlob(ctx context.Context, _ call, in *blobInput) (*huma.StreamR
 	ref := contracts.BlobScheme + in.Digest
 	reader, err := blob.Open(ctx, a.DB, in.Task, blob.ID(ref))
 	if errors.Is(err, blob.ErrNotFound) {
-		err = contracts.Problemf(contracts.CodeNotFound, "%s has no %s; a task has only the values that its own transcript cites", in.Task, ref)
+		err = contracts.Problemf(contracts.CodeNotFound, "%s has no %s; a task has only the values that its own transcript cites, and once it is archived, only for as long as the server's retention says", in.Task, ref)
 	}
 	if err != nil {
 		return nil, err

@@ -104,7 +104,7 @@ func (a *api) admitExec(ctx context.Context, c call, command []string) (*sandbox
 // refreshAfterExec keeps the stored diff in step with what the command did, also if its caller has left.
 func (a *api) refreshAfterExec(ctx context.Context, id contracts.TaskID) {
 	if _, err := ask(context.WithoutCancel(ctx), a, kernel.Origin{}, message.RefreshChanges{TaskID: id}); err != nil {
-		a.Log.Warn("the diff was not stored after a command", "task", id, "error", err)
+		a.Log.WarnContext(ctx, "the diff was not stored after a command", "task", id, "error", err)
 	}
 }
 

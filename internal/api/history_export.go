@@ -84,7 +84,7 @@ func (a *api) exportRoute() {
 			response.SetHeader("Content-Disposition", fmt.Sprintf(`attachment; filename="foundry-history-%s.%s"`, time.Now().UTC().Format(time.DateOnly), in.Format))
 			if err := a.export(response.Context(), response.BodyWriter(), in.Format, filter); err != nil {
 				if response.Context().Err() == nil {
-					a.Log.Warn("an export of the history broke off", "error", err)
+					a.Log.WarnContext(ctx, "an export of the history broke off", "error", err)
 				}
 				// A broken connection keeps the client from taking the part for the whole.
 				panic(http.ErrAbortHandler)

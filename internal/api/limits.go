@@ -19,7 +19,7 @@ import (
 const maxHeadBytes = 128 << 10
 
 // unmetered are the patterns of the outer mux that are not counted as signing in. The last leads to [api.authenticate].
-var unmetered = []string{"GET /healthz", "GET /readyz", "GET " + signInMethodsPath, "POST " + webhookPath, "/"}
+var unmetered = []string{"GET /healthz", "GET /readyz", metricsRoute, "GET " + signInMethodsPath, "POST " + webhookPath, "/"}
 
 // meters count requests. Failures have one of their own, so that a program with a dead token keeps no neighbour from signing in.
 type meters struct {

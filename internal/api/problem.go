@@ -16,6 +16,7 @@ import (
 	"github.com/foundry-agents/foundry/actors/kernel"
 	"github.com/foundry-agents/foundry/contracts"
 	"github.com/foundry-agents/foundry/integrations/postgres"
+	"github.com/foundry-agents/foundry/internal/observe"
 )
 
 const problemType = "application/problem+json"
@@ -66,13 +67,13 @@ func (a *api) problem(ctx context.Context, operation string, err error) *problem
 	if postgres.IsOutage(err) || errors.Is(err, kernel.ErrUnavailable) || errors.Is(err, context.DeadlineExceeded) || ctx.Err() != nil {
 		var trouble postgres.Trouble
 		if ctx.Err() == nil {
-			a.Log.Warn("a request could not be served", "operation", operation, "error", err)
+			a.Log.WarnContext(ctx, "a request could not be served", "operation", operation, "error", err)
 			trouble = a.Health.Explain(ctx, err)
 		}
 		return (*problem)(contracts.Problemf(contracts.CodeUnavailable, "%s", cmp.Or(trouble, "the server or its database is busy, or the server is stopping; try again")))
 	}
-	a.Log.Error("a request failed", "operation", operation, "error", err)
-	return (*problem)(contracts.Problemf(contracts.CodeInternal, "a fault in Foundry; the server's log has the cause"))
+	a.Log.ErrorContext(ctx, "a request failed", "operation", operation, "error", err)
+	return (*problem)(contracts.Problemf(contracts.CodeInternal, "a fault in Foundry; the server's log has the cause, under the request %s", observe.RequestID(ctx)))
 }
 
 func (a *api) writeProblem(w http.ResponseWriter, r *http.Request, err error) {

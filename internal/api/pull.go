@@ -66,7 +66,7 @@ func (a *api) tellMirror(ctx context.Context, p *taskPull) {
 		news = append(news, github.News{Branch: p.BaseBranch})
 	}
 	if err := a.tell(ctx, kernel.Origin{Settle: true}, message.TellNews{RepositoryID: p.task.RepositoryID, News: news}); err != nil {
-		a.Log.Warn("the mirror could not be told of a pull request", "task", p.task.ID, "error", err)
+		a.Log.WarnContext(ctx, "the mirror could not be told of a pull request", "task", p.task.ID, "error", err)
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/hex"
+	"log/slog"
 	"net/http"
 	"time"
 
@@ -73,7 +74,7 @@ func (a *api) authenticate(next http.Handler) http.Handler {
 		if key := r.Header.Get(idempotencyHeader); key != "" {
 			c.key = hex.EncodeToString(access.Hash(string(principal.TokenID) + " " + key))
 		}
-		next.ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), callKey{}, c)))
+		next.ServeHTTP(w, r.WithContext(context.WithValue(about(r.Context(), slog.String("user", string(principal.UserID))), callKey{}, c)))
 	})
 }
 
@@ -101,6 +102,7 @@ func route[I input, O any](a *api, role contracts.Role, op huma.Operation, handl
 	huma.Register(a.rest, op, func(ctx context.Context, in *I) (out *O, err error) {
 		c := callOf(ctx)
 		if c.scope, err = a.guard.Authorize(ctx, c.Principal, role, (*in).resource()); err == nil {
+			ctx = aboutResource(ctx, (*in).resource(), c.scope)
 			out, err = handle(ctx, c, in)
 		}
 		if err != nil {

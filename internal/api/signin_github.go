@@ -106,7 +106,7 @@ func (a *api) finishSignIn(w http.ResponseWriter, r *http.Request) {
 	reason, meant := errors.AsType[refusal](err)
 	if !meant {
 		reason = refusedFailed
-		a.Log.Warn("a sign-in with GitHub failed", "error", err)
+		a.Log.WarnContext(r.Context(), "a sign-in with GitHub failed", "error", err)
 	}
 	refuse(w, reason, begun.Next)
 }

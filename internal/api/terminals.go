@@ -163,7 +163,7 @@ func (a *api) attachTerminal(ctx context.Context, c call, in *attachTerminalInpu
 func (a *api) saveEdits(ctx context.Context, id contracts.TaskID) {
 	_, err := ask(context.WithoutCancel(ctx), a, kernel.Origin{}, message.RefreshChanges{TaskID: id})
 	if err != nil && !errors.Is(err, kernel.ErrUnavailable) {
-		a.Log.Warn("the edits in a terminal were not saved", "task", id, "error", err)
+		a.Log.WarnContext(ctx, "the edits in a terminal were not saved", "task", id, "error", err)
 	}
 }
 

@@ -1,4 +1,4 @@
-// Package cli is the foundry command. Apart from `serve`, `exec`, `doctor`, `secret rotate-key` and those that read a workflow's file,
+// Package cli is the foundry command. Apart from `serve`, `exec`, `doctor`, `restore`, `secret rotate-key` and those that read a workflow's file,
 // each command is a few calls of the Go client. Results go to stdout, and progress and errors to stderr.
 package cli
 
@@ -15,6 +15,7 @@ import (
 	"github.com/foundry-agents/foundry/contracts"
 	"github.com/foundry-agents/foundry/contracts/client"
 	"github.com/foundry-agents/foundry/integrations/model"
+	"github.com/foundry-agents/foundry/internal/backup"
 	"github.com/foundry-agents/foundry/internal/config"
 	"github.com/foundry-agents/foundry/internal/secret"
 )
@@ -42,8 +43,16 @@ type Program struct {
 	Serve func(ctx context.Context, settings config.Config, ready func(url string, status contracts.Status)) error
 	// Diagnose checks the server that Serve would run. Settings that cannot be loaded are among its findings.
 	Diagnose func(ctx context.Context, flags config.Flags) (contracts.Diagnosis, error)
-	// RotateKey moves a stopped server's values to the next key, or to a generated one if that is nil, and counts them.
-	RotateKey func(ctx context.Context, settings config.Config, next *secret.Key, skipUnreadable bool) (int, error)
+	Offline Offline
+}
+
+// Offline is the work on a server's data that needs no server.
+type Offline interface {
+	BackUp(ctx context.Context, settings config.Config, w io.Writer) error
+	// Restore makes a key that is given the data folder's, and names the values that the key does not open.
+	Restore(ctx context.Context, settings config.Config, from *backup.Archive, key *secret.Key, skipUnreadable bool) ([]string, error)
+	// RotateKey moves the stored values to the next key, or to a generated one if that is nil, and counts them.
+	RotateKey(ctx context.Context, settings config.Config, next *secret.Key, skipUnreadable bool) (int, error)
 }
 
 // cli is a Program with its global flags.
@@ -99,7 +108,7 @@ func (c *cli) root() *cobra.Command {
 		c.serveCommand(), c.openCommand(), c.orgCommand(), c.memberCommand(), c.repoCommand(), c.taskCommand(), c.sessionCommand(), c.scheduleCommand(), c.workflowCommand(),
 		c.tuiCommand(), c.tmuxCommand(),
 		c.localExecCommand(), c.historyCommand(),
-		c.usageCommand(), c.budgetCommand(), c.modelCommand(), c.agentCommand(), c.sandboxProviderCommand(), c.nodeCommand(),
+		c.usageCommand(), c.budgetCommand(), c.modelCommand(), c.agentCommand(), c.sandboxProviderCommand(), c.nodeCommand(), c.backupCommand(), c.restoreCommand(),
 		c.secretCommand(), c.deliveryCommand(), c.announceCommand(), c.tokenCommand(), c.authCommand(), c.statusCommand(), c.doctorCommand(), c.versionCommand())
 	root.SilenceErrors, root.SilenceUsage = true, true
 	root.PersistentFlags().BoolVar(&c.json, "json", false, "print the result as JSON")

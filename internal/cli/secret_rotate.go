@@ -33,7 +33,7 @@ func (c *cli) rotateKeyCommand() *cobra.Command {
 			return err
 		}
 		var result rotated
-		if result.Values, err = c.RotateKey(ctx, settings, next, skipUnreadable); err != nil {
+		if result.Values, err = c.Offline.RotateKey(ctx, settings, next, skipUnreadable); err != nil {
 			return err
 		}
 		step := "Set FOUNDRY_SECRET_KEY or secretKey to it before you start the server."

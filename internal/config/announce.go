@@ -20,8 +20,14 @@ type Announce struct {
 
 func announceSettings(c *Announce, file Announce) []setting {
 	return []setting{
-		{variable: "FOUNDRY_ANNOUNCE_URL", key: "announce.url", inFile: file.URL, credential: true, store: into(&c.URL, parseReceiverURL)},
-		{variable: "FOUNDRY_ANNOUNCE_SECRET", key: "announce.secret", inFile: file.Secret, credential: true, store: into(&c.Secret, parseSigningSecret)},
+		{
+			variable: "FOUNDRY_ANNOUNCE_URL", key: "announce.url", inFile: file.URL, credential: true, store: into(&c.URL, parseReceiverURL),
+			meaning: "where [announcements](reference/announcements.md) go",
+		},
+		{
+			variable: "FOUNDRY_ANNOUNCE_SECRET", key: "announce.secret", inFile: file.Secret, credential: true, store: into(&c.Secret, parseSigningSecret),
+			meaning: "the secret that signs them: `whsec_` and 24 to 64 bytes in base64",
+		},
 	}
 }
 

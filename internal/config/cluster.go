@@ -36,14 +36,27 @@ type clusterValues struct {
 
 func clusterSettings(c *Cluster, file clusterValues) []setting {
 	return []setting{
-		{variable: "FOUNDRY_CLUSTER_LISTEN", key: "cluster.listen", inFile: file.Listen, store: into(&c.Listen, parseNodeAddress)},
-		{variable: "FOUNDRY_CLUSTER_ADDRESS", key: "cluster.address", inFile: file.Address, store: into(&c.Address, parseNodeAddress)},
+		{
+			variable: "FOUNDRY_CLUSTER_LISTEN", key: "cluster.listen", inFile: file.Listen, store: into(&c.Listen, parseNodeAddress),
+			meaning: "`HOST:PORT` for the other nodes of a [cluster](reference/cluster.md); set, this node joins those on the same database and key",
+		},
+		{
+			variable: "FOUNDRY_CLUSTER_ADDRESS", key: "cluster.address", inFile: file.Address, store: into(&c.Address, parseNodeAddress),
+			meaning: "where the others reach that port, if not at the same address. It is needed with `0.0.0.0`. A node that cannot reach itself there does not start",
+		},
 		{
 			variable: "FOUNDRY_CLUSTER_CAPACITY", key: "cluster.capacity", inFile: asText(file.Capacity),
-			fallback: strconv.Itoa(sandboxesPerCore * runtime.GOMAXPROCS(0)), store: into(&c.Capacity, parseCapacity),
+			unlisted: true, fallback: strconv.Itoa(sandboxesPerCore * runtime.GOMAXPROCS(0)), store: into(&c.Capacity, parseCapacity),
+			meaning: "the awake sandboxes that the machine is sized for; unset, four for each core. It steers placement, and is no limit",
 		},
-		{variable: "FOUNDRY_CLUSTER_EXPIRY", key: "cluster.expiry", inFile: file.Expiry, fallback: "5s", store: into(&c.Expiry, parseExpiry)},
-		{variable: "FOUNDRY_CLUSTER_LOST_AFTER", key: "cluster.lostAfter", inFile: file.LostAfter, fallback: "30s", store: into(&c.LostAfter, parseInterval)},
+		{
+			variable: "FOUNDRY_CLUSTER_EXPIRY", key: "cluster.expiry", inFile: file.Expiry, fallback: "5s", store: into(&c.Expiry, parseExpiry),
+			meaning: "how long the node may be silent before its actors move: from `2s` to `1h`",
+		},
+		{
+			variable: "FOUNDRY_CLUSTER_LOST_AFTER", key: "cluster.lostAfter", inFile: file.LostAfter, fallback: "30s", store: into(&c.LostAfter, parseInterval),
+			meaning: "how long another node may be silent before its sandboxes are rebuilt. One that was shut down has ten times as long",
+		},
 	}
 }
 

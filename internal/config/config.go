@@ -12,7 +12,6 @@ import (
 	"errors"
 	"math"
 	"net/url"
-	"slices"
 	"time"
 
 	"github.com/foundry-agents/foundry/contracts"
@@ -64,6 +63,8 @@ type Config struct {
 	Network          Network
 	Announce         Announce
 	Cluster          Cluster
+	Observe          Observe
+	Retention        Retention
 
 	// Sources says where those of the [Config.Savable] settings that are set have come from.
 	Sources map[contracts.SettingKey]contracts.SettingSource
@@ -153,11 +154,7 @@ func Load(flags Flags, getenv func(string) string) (Config, error) {
 		problems    []error
 		credentials bool
 	)
-	for _, s := range slices.Concat(
-		settings(&config, flags, saved.values), servingSettings(&config, saved.values), announceSettings(&config.Announce, saved.values.Announce),
-		networkSettings(&config.Network, saved.values.Network), sandboxSettings(&config.SandboxProviders, saved.values.SandboxProviders),
-		clusterSettings(&config.Cluster, saved.values.Cluster),
-	) {
+	for _, s := range settingsOf(&config, flags, saved.values) {
 		source, err := s.resolve(getenv, saved.path)
 		problems = append(problems, err)
 		config.noteSource(contracts.SettingKey(s.key), source)

@@ -62,6 +62,7 @@ func TestDefaults(t *testing.T) {
 	dir := filepath.Join(t.TempDir(), "absent")
 	want := config.Config{Home: home.Dir(dir), Listen: "127.0.0.1:7741", UserConnections: 500, GitHub: config.GitHub{Poll: time.Minute, Handle: "foundry"}}
 	want.Agents = roster.BuiltIn()
+	want.Observe.LogFormat, want.Retention.Snapshots = "text", 7*24*time.Hour
 	want.Rates = config.Rates{Person: 30000, Address: 600}
 	want.Cluster = config.Cluster{Capacity: 4 * runtime.GOMAXPROCS(0), Expiry: 5 * time.Second, LostAfter: 30 * time.Second}
 	want.Tasks = config.Tasks{MaxRunning: 32, OutageLimit: time.Hour, SandboxIdle: 30 * time.Minute, SetupTimeout: 30 * time.Minute, WarmStart: true}

@@ -61,6 +61,8 @@ type fileValues struct {
 	Announce         Announce                  `toml:"announce"`
 	Cluster          clusterValues             `toml:"cluster"`
 	TLS              TLS                       `toml:"tls"`
+	Retention        retentionValues           `toml:"retention"`
+	observeValues
 	// The rate limits are integers or strings.
 	RateLimit        any      `toml:"rateLimit"`
 	AddressRateLimit any      `toml:"addressRateLimit"`

@@ -31,9 +31,18 @@ type SandboxLimits struct {
 
 func limitSettings(c *SandboxLimits, provider string, file limitValues) []setting {
 	limits := []setting{
-		{key: "memory", inFile: asText(file.Memory), fallback: "8GiB", store: into(&c.MemoryBytes, orNone(parseMemory))},
-		{key: "processes", inFile: asText(file.Processes), fallback: "8192", store: into(&c.Processes, orNone(parseProcesses))},
-		{key: "cpus", inFile: asText(file.CPUs), fallback: "8", store: into(&c.CPUs, orNone(parseCPUs))},
+		{
+			key: "memory", inFile: asText(file.Memory), fallback: "8GiB", store: into(&c.MemoryBytes, orNone(parseMemory)),
+			meaning: "one sandbox's [memory](reference/isolation.md#limits), in `MiB` or `GiB` from `64MiB`, or `none`",
+		},
+		{
+			key: "processes", inFile: asText(file.Processes), fallback: "8192", store: into(&c.Processes, orNone(parseProcesses)),
+			meaning: "its processes and threads, from 64, or `none`",
+		},
+		{
+			key: "cpus", inFile: asText(file.CPUs), fallback: "8", store: into(&c.CPUs, orNone(parseCPUs)),
+			meaning: "its cores' worth of CPU time, from 0.1, or `none`",
+		},
 	}
 	for i, limit := range limits {
 		limits[i].key, limits[i].variable = provider+"."+limit.key, strings.ToUpper("FOUNDRY_"+provider+"_"+limit.key)

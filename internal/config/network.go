@@ -29,13 +29,18 @@ func networkSettings(n *Network, file networkValues) []setting {
 	return []setting{
 		{
 			variable: "FOUNDRY_NETWORK_ALLOW", key: "network.allow", inFile: strings.Join(file.Allow, ","),
-			store: into((*[]allowlist.Entry)(&n.Allow), listOf(parseHost)),
+			store:   into((*[]allowlist.Entry)(&n.Allow), listOf(parseHost)),
+			meaning: "a list of [hosts](reference/network.md#allowed-hosts) that every sandbox may reach",
 		},
 		{
 			variable: "FOUNDRY_NETWORK_PRIVATE", key: "network.private", inFile: strings.Join(file.Private, ","),
-			store: into(&n.Private, listOf(allowlist.ParseRange)),
+			store:   into(&n.Private, listOf(allowlist.ParseRange)),
+			meaning: "a list of [addresses and ranges](reference/network.md#private-addresses) that an allowed host may have, though they are not public",
 		},
-		{variable: "FOUNDRY_NETWORK_REGISTRIES", key: "network.registries", inFile: file.Registries, store: into(&n.NoRegistries, parseNoRegistries)},
+		{
+			variable: "FOUNDRY_NETWORK_REGISTRIES", key: "network.registries", inFile: file.Registries, store: into(&n.NoRegistries, parseNoRegistries),
+			meaning: "unset or `machine`, sandboxes use the [registries](reference/network.md#registries) of the server's machine; or `none`",
+		},
 	}
 }
 

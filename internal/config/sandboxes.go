@@ -68,21 +68,57 @@ type sandboxValues struct {
 func sandboxSettings(c *SandboxProviders, file sandboxValues) []setting {
 	docker, e2b, daytona := file.Docker, file.E2B, file.Daytona
 	all := slices.Concat(limitSettings(&c.Local.Limits, "local", file.Local.limitValues), limitSettings(&c.Docker.Limits, "docker", docker.limitValues), []setting{
-		{variable: "FOUNDRY_SANDBOX_PROVIDER", key: "default", inFile: file.Default, store: into(&c.Default, parseSandboxProvider)},
+		{
+			variable: "FOUNDRY_SANDBOX_PROVIDER", key: "default", inFile: file.Default, store: into(&c.Default, parseSandboxProvider),
+			meaning: "`local`, `docker`, `e2b` or `daytona`; unset, [the first that works](sandboxes.md) of `local` and `docker`",
+		},
 
-		{variable: "FOUNDRY_DOCKER_HOST", key: "docker.host", inFile: docker.Host, store: into(&c.Docker.Host, parseDockerHost)},
-		{variable: "FOUNDRY_DOCKER_IMAGE", key: "docker.image", inFile: docker.Image, store: into(&c.Docker.Image, parseImage)},
+		{
+			variable: "FOUNDRY_DOCKER_HOST", key: "docker.host", inFile: docker.Host, store: into(&c.Docker.Host, parseDockerHost),
+			meaning: "the [Docker](reference/docker.md) daemon, as `unix:///PATH` or `tcp://HOST:PORT`; unset, the one that the `docker` command would use",
+		},
+		{
+			variable: "FOUNDRY_DOCKER_IMAGE", key: "docker.image", inFile: docker.Image, store: into(&c.Docker.Image, parseImage),
+			meaning: "the image for repositories that [name none](reference/setup.md#the-image); unset, Foundry builds its own on first use",
+		},
 
-		{variable: "E2B_API_KEY", key: "e2b.apiKey", inFile: e2b.APIKey, credential: true, store: into(&c.E2B.APIKey, parseToken)},
-		{variable: "FOUNDRY_E2B_TEMPLATE", key: "e2b.template", inFile: e2b.Template, store: into(&c.E2B.Template, parseToken)},
-		{variable: "E2B_DOMAIN", key: "e2b.domain", inFile: e2b.Domain, store: into(&c.E2B.Domain, parseDomain)},
-		{variable: "E2B_API_URL", key: "e2b.apiUrl", inFile: e2b.APIURL, store: into(&c.E2B.APIURL, parseBaseURL)},
-		{variable: "E2B_SANDBOX_URL", key: "e2b.sandboxUrl", inFile: e2b.SandboxURL, store: into(&c.E2B.SandboxURL, parseBaseURL)},
+		{
+			variable: "E2B_API_KEY", key: "e2b.apiKey", inFile: e2b.APIKey, credential: true, store: into(&c.E2B.APIKey, parseToken),
+			meaning: "the key, without which [E2B](reference/e2b.md) cannot be chosen",
+		},
+		{
+			variable: "FOUNDRY_E2B_TEMPLATE", key: "e2b.template", inFile: e2b.Template, store: into(&c.E2B.Template, parseToken),
+			meaning: "the template that its sandboxes start from",
+		},
+		{
+			variable: "E2B_DOMAIN", key: "e2b.domain", inFile: e2b.Domain, store: into(&c.E2B.Domain, parseDomain),
+			meaning: "the domain of another installation of E2B",
+		},
+		{
+			variable: "E2B_API_URL", key: "e2b.apiUrl", inFile: e2b.APIURL, store: into(&c.E2B.APIURL, parseBaseURL),
+			meaning: "its API, if that is not under the domain",
+		},
+		{
+			variable: "E2B_SANDBOX_URL", key: "e2b.sandboxUrl", inFile: e2b.SandboxURL, store: into(&c.E2B.SandboxURL, parseBaseURL),
+			meaning: "its sandboxes, if they are not under the domain",
+		},
 
-		{variable: "DAYTONA_API_KEY", key: "daytona.apiKey", inFile: daytona.APIKey, credential: true, store: into(&c.Daytona.APIKey, parseToken)},
-		{variable: "DAYTONA_API_URL", key: "daytona.apiUrl", inFile: daytona.APIURL, store: into(&c.Daytona.APIURL, parseBaseURL)},
-		{variable: "DAYTONA_TARGET", key: "daytona.target", inFile: daytona.Target, store: into(&c.Daytona.Target, parseToken)},
-		{variable: "FOUNDRY_DAYTONA_SNAPSHOT", key: "daytona.snapshot", inFile: daytona.Snapshot, store: into(&c.Daytona.Snapshot, parseToken)},
+		{
+			variable: "DAYTONA_API_KEY", key: "daytona.apiKey", inFile: daytona.APIKey, credential: true, store: into(&c.Daytona.APIKey, parseToken),
+			meaning: "the key, without which [Daytona](reference/daytona.md) cannot be chosen",
+		},
+		{
+			variable: "DAYTONA_API_URL", key: "daytona.apiUrl", inFile: daytona.APIURL, store: into(&c.Daytona.APIURL, parseBaseURL),
+			meaning: "another installation of Daytona",
+		},
+		{
+			variable: "DAYTONA_TARGET", key: "daytona.target", inFile: daytona.Target, store: into(&c.Daytona.Target, parseToken),
+			meaning: "the region",
+		},
+		{
+			variable: "FOUNDRY_DAYTONA_SNAPSHOT", key: "daytona.snapshot", inFile: daytona.Snapshot, store: into(&c.Daytona.Snapshot, parseToken),
+			meaning: "the snapshot that its sandboxes start from",
+		},
 	})
 	for i := range all {
 		all[i].key = sandboxTable + all[i].key

@@ -18,7 +18,7 @@ var savable = []contracts.SettingKey{
 
 // savableSetting returns a setting that stores into c.
 func (c *Config) savableSetting(key contracts.SettingKey) (_ setting, found bool) {
-	for _, s := range slices.Concat(settings(c, Flags{}, fileValues{}), announceSettings(&c.Announce, Announce{})) {
+	for _, s := range slices.Concat(mainSettings(c, Flags{}, fileValues{}), announceSettings(&c.Announce, Announce{})) {
 		if s.key == string(key) {
 			return s, slices.Contains(savable, key)
 		}

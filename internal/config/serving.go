@@ -25,16 +25,27 @@ type Rates struct {
 
 func servingSettings(c *Config, file fileValues) []setting {
 	return []setting{
-		{variable: "FOUNDRY_TLS_CERT_FILE", key: "tls.certFile", inFile: inHome(c.Home, file.TLS.CertFile), store: into(&c.TLS.CertFile, parsePEMPath)},
-		{variable: "FOUNDRY_TLS_KEY_FILE", key: "tls.keyFile", inFile: inHome(c.Home, file.TLS.KeyFile), store: into(&c.TLS.KeyFile, parsePEMPath)},
-		{variable: "FOUNDRY_RATE_LIMIT", key: "rateLimit", inFile: asText(file.RateLimit), fallback: "30000", store: into(&c.Rates.Person, orNone(parseCount))},
+		{
+			variable: "FOUNDRY_TLS_CERT_FILE", key: "tls.certFile", inFile: inHome(c.Home, file.TLS.CertFile), store: into(&c.TLS.CertFile, parsePEMPath),
+			meaning: "a certificate chain in PEM, to [serve TLS](reference/serving.md#tls)",
+		},
+		{
+			variable: "FOUNDRY_TLS_KEY_FILE", key: "tls.keyFile", inFile: inHome(c.Home, file.TLS.KeyFile), store: into(&c.TLS.KeyFile, parsePEMPath),
+			meaning: "its key in PEM",
+		},
+		{
+			variable: "FOUNDRY_RATE_LIMIT", key: "rateLimit", inFile: asText(file.RateLimit), fallback: "30000", store: into(&c.Rates.Person, orNone(parseCount)),
+			meaning: "one person's [requests in a minute](reference/serving.md#rates), or `none`",
+		},
 		{
 			variable: "FOUNDRY_ADDRESS_RATE_LIMIT", key: "addressRateLimit", inFile: asText(file.AddressRateLimit),
 			fallback: "600", store: into(&c.Rates.Address, orNone(parseCount)),
+			meaning: "one address's failures to authenticate in a minute, and as many requests to sign in; or `none`",
 		},
 		{
 			variable: "FOUNDRY_TRUSTED_PROXIES", key: "trustedProxies", inFile: strings.Join(file.TrustedProxies, ","),
-			store: into(&c.Rates.TrustedProxies, listOf(allowlist.ParseRange)),
+			store:   into(&c.Rates.TrustedProxies, listOf(allowlist.ParseRange)),
+			meaning: "a list of the addresses and ranges of [proxies](reference/serving.md#behind-a-proxy) whose `X-Forwarded-For` is believed",
 		},
 	}
 }

@@ -119,7 +119,7 @@ func (d *Depot) build(ctx context.Context, spec npm.Spec, s *scratch, a *attempt
 		return record{}, errNoProgram
 	}
 	for _, reason := range lock.Skipped {
-		d.config.Log.Warn("an agent's optional dependency is left out", "package", spec.String(), "reason", reason)
+		d.config.Log.WarnContext(ctx, "an agent's optional dependency is left out", "package", spec.String(), "reason", reason)
 	}
 	var parts []part
 	for _, p := range lock.Packages {

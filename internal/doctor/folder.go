@@ -4,10 +4,10 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"os/user"
-	"strconv"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/foundry-agents/foundry/internal/home"
 )
 
 // Below the first of each, PostgreSQL or a clone is about to fail. The second leaves room for a few tasks with their dependencies.
@@ -17,7 +17,7 @@ const (
 )
 
 func (s Subject) folder(context.Context) findings {
-	dir, me := s.Config.Home, userName(os.Geteuid())
+	dir, me := s.Config.Home, home.UserName(os.Geteuid())
 	nearest := dir.Nearest()
 	unwritable := unix.Access(nearest, unix.W_OK|unix.X_OK)
 	if other := s.Storage.otherUser; other != "" {
@@ -40,13 +40,6 @@ func (s Subject) folder(context.Context) findings {
 		return findings{checkFolder.ok(fmt.Sprintf("%s can be made by the first start", dir))}
 	}
 	return findings{checkFolder.ok(fmt.Sprintf("%s can be written by %s", dir, me))}
-}
-
-func userName(uid int) string {
-	if found, err := user.LookupId(strconv.Itoa(uid)); err == nil {
-		return found.Username
-	}
-	return strconv.Itoa(uid)
 }
 
 func (s Subject) disk(context.Context) findings {

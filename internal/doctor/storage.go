@@ -45,10 +45,7 @@ func InUse(ctx context.Context, db *pgxpool.Pool, ownDir string) *Storage {
 // Open returns the storage that a server would have. It creates and migrates nothing. If ownDir
 // has a cluster, PostgreSQL runs on that, and the data folder is held, until [Storage.Close].
 func Open(ctx context.Context, settings config.Config, ownDir string) *Storage {
-	s := &Storage{unread: true, held: settings.Home.IsHeld()}
-	if uid, known := settings.Home.ServerUser(); known && uid != os.Geteuid() {
-		s.otherUser = userName(uid)
-	}
+	s := &Storage{unread: true, held: settings.Home.IsHeld(), otherUser: settings.Home.OtherOwner()}
 	url := settings.DatabaseURL
 	if ownDir != "" {
 		if url = s.startOwn(ctx, settings, ownDir); url == "" {
@@ -105,7 +102,7 @@ func (s *Storage) startOwn(ctx context.Context, settings config.Config, dir stri
 		s.found, s.unread = findings{checkDatabase.ok("The first start creates one in " + dir)}, false
 	default:
 		if url, err = s.start(ctx, settings, dir); err != nil {
-			s.found = findings{checkDatabase.failed(err.Error(), "Put that right. If the database is damaged, restore a backup.")}
+			s.found = findings{checkDatabase.failed(err.Error(), "Put that right. If the database is damaged, load a backup with `foundry restore`.")}
 		}
 	}
 	return url

@@ -20,17 +20,28 @@ func ReplaceFile(path, text string) error {
 	return Dir(filepath.Dir(path)).writeLine(filepath.Base(path), text, os.Rename)
 }
 
-// writeLine writes a file that only this user can read, whole or not at all,
-// and returns once it is on disk. place moves the finished draft to its name.
+// WriteWhole replaces a file outside the data folder with what write leaves in a draft, as those inside it are written.
+func WriteWhole(path string, write func(draft *os.File) error) error {
+	return Dir(filepath.Dir(path)).write(filepath.Base(path), write, os.Rename)
+}
+
 func (d Dir) writeLine(name, text string, place func(draft, path string) error) error {
+	return d.write(name, func(draft *os.File) error {
+		_, err := draft.WriteString(text + "\n")
+		return err
+	}, place)
+}
+
+// write makes a file that only this user can read, whole or not at all,
+// and returns once it is on disk. place moves the finished draft to its name.
+func (d Dir) write(name string, fill func(draft *os.File) error, place func(draft, path string) error) error {
 	draft, err := os.CreateTemp(string(d), "."+name+"-")
 	if err != nil {
 		return err
 	}
 	defer func() { _ = os.Remove(draft.Name()) }()
 
-	_, err = draft.WriteString(text + "\n")
-	if err := errors.Join(err, draft.Sync(), draft.Close()); err != nil {
+	if err := errors.Join(fill(draft), draft.Sync(), draft.Close()); err != nil {
 		return err
 	}
 	if err := place(draft.Name(), d.Path(name)); err != nil {

@@ -3,26 +3,12 @@ package home
 import (
 	"os"
 	"path/filepath"
-	"syscall"
 )
 
 // IsHeld reports whether a process has [Dir.Lock].
 func (d Dir) IsHeld() bool {
 	held, _ := d.locked()
 	return held
-}
-
-// ServerUser returns the user as whom servers run on the folder, if one has run and this user can tell.
-func (d Dir) ServerUser() (uid int, known bool) {
-	info, err := os.Stat(d.Path(serverLockFile))
-	if err != nil {
-		return 0, false
-	}
-	stat, known := info.Sys().(*syscall.Stat_t)
-	if !known {
-		return 0, false
-	}
-	return int(stat.Uid), true
 }
 
 // Nearest returns the folder, or while that does not exist, the nearest thing above it that does.

@@ -45,6 +45,7 @@ func (h *Hub) admit(c *connection) error {
 	}
 	h.tokens[holder.Token][c] = struct{}{}
 	h.taken[holder.allowance()]++
+	h.metrics.connections.Inc()
 	h.running.Add(1)
 	return nil
 }
@@ -69,6 +70,7 @@ func (h *Hub) roomFor(holder Holder) error {
 }
 
 func (h *Hub) release(c *connection) {
+	h.metrics.connections.Dec()
 	holder := c.viewer.Holder()
 	h.mu.Lock()
 	defer h.mu.Unlock()

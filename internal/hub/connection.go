@@ -135,6 +135,7 @@ func (c *connection) startHeartbeat() (stop func()) {
 			alive = c.socket.Ping(ctx) == nil
 		}
 		if !alive {
+			c.hub.metrics.tooSlow.Inc()
 			c.close(websocket.StatusTryAgainLater, "too slow; resume")
 		} else if c.ctx.Err() == nil {
 			timer.Load().Reset(heartbeat)
@@ -218,6 +219,8 @@ func (c *connection) turn() (more bool, err error) {
 }
 
 func (c *connection) send(f *frame) error {
-	_, err := c.wire.Write(f.finish())
+	sent, err := c.wire.Write(f.finish())
+	c.hub.metrics.frames.Inc()
+	c.hub.metrics.bytes.Add(float64(sent))
 	return err
 }

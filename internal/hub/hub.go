@@ -21,6 +21,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/prometheus/client_golang/prometheus"
 	"golang.org/x/sync/semaphore"
 
 	"github.com/foundry-agents/foundry/contracts"
@@ -60,6 +61,8 @@ type Config struct {
 	// DB has the event log.
 	DB  postgres.Querier
 	Log *slog.Logger
+	// Metrics may be nil.
+	Metrics prometheus.Registerer
 	// UserConnections is the size of each allowance of connections; see [Holder]. Zero means no bound.
 	UserConnections int
 	// Nodes, if set, says how many hubs share each allowance, in even parts.
@@ -75,6 +78,7 @@ type Config struct {
 // Hub is the [eventlog.Publisher] of one node.
 type Hub struct {
 	Config
+	metrics       metrics
 	reads, checks *semaphore.Weighted
 	// era changes under mu.
 	era atomic.Pointer[Era]
@@ -94,7 +98,7 @@ type Hub struct {
 func New(config Config) *Hub {
 	config.Trust = cmp.Or(config.Trust, 5*time.Second)
 	h := &Hub{
-		Config: config, reads: semaphore.NewWeighted(concurrentReads), checks: semaphore.NewWeighted(concurrentChecks),
+		Config: config, metrics: newMetrics(config.Metrics), reads: semaphore.NewWeighted(concurrentReads), checks: semaphore.NewWeighted(concurrentChecks),
 		topics: map[contracts.Topic]*topic{}, taken: map[allowance]int{}, tokens: map[contracts.TokenID]map[*connection]struct{}{},
 	}
 	h.closing, h.close = context.WithCancel(context.Background())
@@ -164,7 +168,7 @@ func (h *Hub) join(name contracts.Topic, c *connection) *topic {
 }
 
 func (h *Hub) count(name contracts.Topic, c *connection, change int) {
-	if h.Count != nil {
+	if h.metrics.subscriptions.Add(float64(change)); h.Count != nil {
 		h.Count(name, c.viewer.Holder().Token, change)
 	}
 }

@@ -171,6 +171,7 @@ func (s *subscription) pass(event []byte, f *frame) {
 
 // catchUp adds a page of the log, or a snapshot if the log no longer has the next event.
 func (c *connection) catchUp(s *subscription, f *frame) error {
+	c.hub.metrics.catchUps.Inc()
 	return inTurn(c.ctx, c.hub.reads, func(ctx context.Context) error {
 		stored, err := eventlog.After(ctx, c.hub.DB, s.topic.name, s.seq, eventlog.Limit{Events: catchUpEvents, Bytes: frameBytes})
 		switch {

@@ -4,6 +4,7 @@ package rekey
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/jackc/pgx/v5"
 
@@ -35,6 +36,11 @@ var Columns = []Column{
 	SavedSettings,
 	RepositorySecrets,
 	{"users", "sealed_grant", `ARRAY['` + grant.Purpose + `', id]`, `'the GitHub grant of ' || coalesce(login, id)`},
+}
+
+// ColumnsOf returns those of some tables.
+func ColumnsOf(tables []string) []Column {
+	return slices.DeleteFunc(slices.Clone(Columns), func(c Column) bool { return !slices.Contains(tables, c.table) })
 }
 
 type value struct {

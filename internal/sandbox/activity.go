@@ -43,7 +43,7 @@ func (s *Sandbox) watch(ctx context.Context, l *link) {
 		if sum := sha256.Sum256(answer); err == nil {
 			known = sum[:]
 		} else if pause = failedReportPause; !l.session.IsClosed() {
-			s.pool.config.Log.Warn("a sandbox's activity was not recorded", "sandbox", s.id, "error", err)
+			s.pool.config.Log.WarnContext(ctx, "a sandbox's activity was not recorded", "sandbox", s.id, "error", err)
 		}
 		select {
 		case <-time.After(pause):

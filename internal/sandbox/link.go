@@ -130,7 +130,16 @@ func (s *Sandbox) dial(ctx context.Context, admission Admission, err error) (*li
 	if err != nil {
 		return nil, backoff.Permanent(err)
 	}
-	conn, err := driver.Attach(ctx, Handle{ID: s.id, ExternalID: admission.ExternalID})
+	handle := Handle{ID: s.id, ExternalID: admission.ExternalID}
+	if admission.Restart {
+		if err = driver.Suspend(ctx, handle); err == nil {
+			err = config.Restarted(ctx, s.id)
+		}
+		if err != nil {
+			return nil, backoff.Permanent(err)
+		}
+	}
+	conn, err := driver.Attach(ctx, handle)
 	if errors.Is(err, ErrGone) && config.Lost != nil {
 		err = cmp.Or(config.Lost(ctx, s.id, admission.Epoch), err)
 	}

@@ -37,6 +37,8 @@ type Config struct {
 	Install func(ctx context.Context, pkg string) ([]string, error)
 	// Lost, if set, hears that the link of an epoch has found its sandbox gone.
 	Lost func(ctx context.Context, id contracts.SandboxID, epoch int64) error
+	// Restarted hears that an [Admission.Restart] has been carried out.
+	Restarted func(ctx context.Context, id contracts.SandboxID) error
 	// Gateway returns all that a task's sandbox can reach.
 	Gateway func(task contracts.TaskID) http.Handler
 	// Environment, if set, is asked for each program that a person or an agent runs.
@@ -58,6 +60,8 @@ type Admission struct {
 	Epoch int64
 	// Gone refuses the link, because the sandbox has yet to be rebuilt.
 	Gone bool
+	// Restart asks for a new guest, since the one that may be running is ahead of the database.
+	Restart bool
 }
 
 // Pool holds this node's links.

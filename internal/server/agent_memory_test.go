@@ -6,6 +6,7 @@ import (
 	"github.com/foundry-agents/foundry/contracts"
 	"github.com/foundry-agents/foundry/integrations/model"
 	"github.com/foundry-agents/foundry/internal/check"
+	"github.com/foundry-agents/foundry/internal/config"
 )
 
 // fruit returns what the scripted agent's own folder has of it, after a turn.
@@ -50,4 +51,17 @@ func TestAConversationMovesBetweenTheBuiltInAgentAndOneInTheSandbox(t *testing.T
 	record = must(w.Record(w.ctx, c.id))
 	c.beside(contracts.CreateSessionRequest{Agent: contracts.AgentFoundry, Record: &record}).complete("Go on")
 	check.Equal(t, "the results that the model reads", heard.texts(model.RoleTool), []string{"apples\n", "pears\n"})
+}
+
+func TestAnAgentWhoseMemoryIsPastItsRetentionIsGivenARecap(t *testing.T) {
+	t.Parallel()
+	w := start(t, withScripted(t))
+	c := w.scripted("", "apples")
+	w.archived(c.settle(contracts.TaskReady))
+	w.restartAged(config.Retention{Blobs: day}, 2*day, c.task)
+	w.until(`NOT EXISTS (SELECT FROM blob_chunks WHERE owner = 'session')`)
+
+	must(w.Unarchive(w.ctx, c.task.ID))
+	c.complete("pears")
+	check.Text(t, w.shell(c.task, "cat ~/heard"), "<recap>", "apples")
 }

@@ -27,6 +27,7 @@ func (n *node) startChores(ctx context.Context) (stop func()) {
 	chores.Go(func() { n.roll.Run(ctx, n.kernel) })
 	chores.Go(func() { n.do(ctx, "catch up with GitHub", n.catchUp) })
 	chores.Go(func() { n.repeat(ctx, "prune", pruneEvery, n.prune) })
+	chores.Go(func() { n.repeat(ctx, "remove what is past its retention", pruneEvery, n.retire) })
 	chores.Go(func() { n.repeat(ctx, "plan schedules again", replanEvery, n.replan) })
 	chores.Go(func() { n.keepSweeping(ctx) })
 	if n.cluster == nil {
@@ -79,8 +80,8 @@ func (n *node) do(ctx context.Context, chore string, work func(context.Context) 
 	switch err := work(limited); {
 	case err == nil, ctx.Err() != nil:
 	case limited.Err() != nil:
-		n.Log.Warn("a chore was given up", "chore", chore, "after", choreTimeout, "error", err)
+		n.Log.WarnContext(ctx, "a chore was given up", "chore", chore, "after", choreTimeout, "error", err)
 	default:
-		n.Log.Warn("a chore failed", "chore", chore, "error", err)
+		n.Log.WarnContext(ctx, "a chore failed", "chore", chore, "error", err)
 	}
 }

@@ -84,13 +84,13 @@ func (n *node) size() int {
 	return max(1, len(n.cluster.View().Members()))
 }
 
-func (n *node) startActors(ctx context.Context, actors ...kernel.Actor) error {
+func (n *node) startActors(ctx context.Context) error {
 	if n.cluster == nil {
-		n.kernel.Start(actors...)
+		n.kernel.Start(n.actors...)
 		return nil
 	}
 	given := n.Config.Cluster
-	return n.kernel.Join(ctx, kernel.Cluster{Listen: given.Listen, Address: given.Address, Credentials: n.cluster.Credentials(), Membership: n.cluster.Node}, actors...)
+	return n.kernel.Join(ctx, kernel.Cluster{Listen: given.Listen, Address: given.Address, Credentials: n.cluster.Credentials(), Membership: n.cluster.Node}, n.actors...)
 }
 
 // problems names the nodes that are not as they should be.

@@ -100,9 +100,15 @@ func (w *world) drain() {
 
 // until waits for what no topic announces, by asking the database until a condition holds.
 func (w *world) until(condition string) {
-	pace := time.Tick(2 * time.Millisecond)
-	for holds := false; !holds; <-pace {
+	w.eventually(func() (holds bool) {
 		do(w.database().QueryRow(w.ctx, "SELECT "+condition).Scan(&holds))
+		return holds
+	})
+}
+
+func (w *world) eventually(holds func() bool) {
+	for pace := time.Tick(2 * time.Millisecond); !holds(); <-pace {
+		do(w.ctx.Err())
 	}
 }
 

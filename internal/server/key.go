@@ -4,15 +4,15 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"log/slog"
 
 	"github.com/jackc/pgx/v5/pgxpool"
 
-	"github.com/foundry-agents/foundry/internal/cluster"
+	"github.com/foundry-agents/foundry/integrations/postgres"
 	"github.com/foundry-agents/foundry/internal/config"
 	"github.com/foundry-agents/foundry/internal/home"
 	"github.com/foundry-agents/foundry/internal/rekey"
 	"github.com/foundry-agents/foundry/internal/secret"
+	"github.com/foundry-agents/foundry/migrations"
 )
 
 const restoreKey = "restore FOUNDRY_SECRET_KEY or the file secret.key; after a rotation, use the new key"
@@ -35,7 +35,7 @@ func (n *node) loadKey(ctx context.Context) error {
 	}
 	unreadable, err := rekey.Unreadable(ctx, n.db, &key, rekey.Columns...)
 	if n.key, n.keyIsWrong = &key, len(unreadable) > 0; n.keyIsWrong {
-		n.Log.Warn("the secret key is not the one that stored values were encrypted with; "+restoreKey, "unreadable", rekey.Summary(unreadable))
+		n.Log.WarnContext(ctx, "the secret key is not the one that stored values were encrypted with; "+restoreKey, "unreadable", rekey.Summary(unreadable))
 	}
 	return err
 }
@@ -62,43 +62,34 @@ func (n *node) keyProblems(ctx context.Context) []string {
 
 // RotateKey moves what a stopped server has stored to another secret key, and returns how many values that is.
 // If next is nil, one is generated, which only a key in the data folder allows. After a crash, running it again finishes.
-func RotateKey(ctx context.Context, settings config.Config, next *secret.Key, skipUnreadable bool, log *slog.Logger) (count int, err error) {
+func (o Offline) RotateKey(ctx context.Context, settings config.Config, next *secret.Key, skipUnreadable bool) (count int, _ error) {
 	dir, inFolder := settings.Home, settings.SecretKey == ""
 	if err := dir.CheckUsed(); err != nil {
 		return 0, err
 	}
-	unlock, err := dir.Lock()
-	if errors.Is(err, home.ErrRunning) {
-		return 0, fmt.Errorf("a server is running on %s; stop it first. Sandboxes and their commands go on meanwhile", dir)
-	} else if err != nil {
-		return 0, err
-	}
-	defer func() { err = errors.Join(err, unlock()) }()
-
-	current, err := keyOf(settings)
-	if err != nil {
-		return 0, err
-	}
-	rotation := rekey.Rotation{From: &current, SkipUnreadable: skipUnreadable, Keep: func() error { return nil }}
-	if rotation.To, err = nextKey(settings, &current, next); err != nil {
-		return 0, err
-	}
-	if inFolder {
-		rotation.Keep = func() error { return dir.KeepNextKey(rotation.To) }
-	}
-	// No node of a cluster may be running either.
-	settings.Cluster = config.Cluster{}
-	ctx, fail := context.WithCancelCause(ctx)
-	defer fail(nil)
-	err = withDatabase(ctx, settings, run{id: "rotate-key", fail: fail}, log, func(db *pgxpool.Pool) (err error) {
-		if count, err = rotation.Run(ctx, db); err == nil && inFolder {
-			err = dir.UseNextKey()
+	err := withFolder(dir, func() error {
+		current, err := keyOf(settings)
+		if err != nil {
+			return err
 		}
-		return err
+		rotation := rekey.Rotation{From: &current, SkipUnreadable: skipUnreadable, Keep: func() error { return nil }}
+		if rotation.To, err = nextKey(settings, &current, next); err != nil {
+			return err
+		}
+		if inFolder {
+			rotation.Keep = func() error { return dir.KeepNextKey(rotation.To) }
+		}
+		return o.alone(ctx, settings, "rotate-key", func(ctx context.Context, db *pgxpool.Pool) error {
+			err := postgres.Migrate(ctx, db, migrations.Files)
+			if err == nil {
+				count, err = rotation.Run(ctx, db)
+			}
+			if err == nil && inFolder {
+				err = dir.UseNextKey()
+			}
+			return err
+		})
 	})
-	if errors.Is(err, cluster.ErrOccupied) {
-		return 0, fmt.Errorf("%w; stop every node first. Sandboxes and their commands go on meanwhile", err)
-	}
 	return count, err
 }
 

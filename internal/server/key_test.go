@@ -37,7 +37,7 @@ func (w *world) unreadable(key secret.Key, columns ...rekey.Column) []string {
 }
 
 func (w *world) rotate(next *secret.Key, skipUnreadable bool) (int, error) {
-	return server.RotateKey(w.ctx, w.options.Config, next, skipUnreadable, w.options.Log)
+	return w.offline().RotateKey(w.ctx, w.options.Config, next, skipUnreadable)
 }
 
 func (w *world) wantOnlyOpenedBy(current, old secret.Key) {

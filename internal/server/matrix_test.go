@@ -146,7 +146,7 @@ var (
 	viewersWrite = []string{"setReviewMark", "markRead", "markUnread"}
 	// viewersDoNotRead are reads that take more than the role viewer.
 	viewersDoNotRead = []string{
-		"getDraft", "attachTerminal", "connectPort", "getSettings", "getGitHubApp", "getWebhookHealth", "listDeliveries", "getDelivery", "getDeliveryBody", "listNodes", "getDiagnosis",
+		"getDraft", "attachTerminal", "connectPort", "getSettings", "getGitHubApp", "getWebhookHealth", "listDeliveries", "getDelivery", "getDeliveryBody", "listNodes", "getBackup", "getDiagnosis",
 	}
 )
 

@@ -92,6 +92,6 @@ func (p hostPolicy) Blocked(ctx context.Context, task contracts.TaskID, host all
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), noticeTimeout)
 	defer cancel()
 	if err := p.kernel.Tell(ctx, kernel.Origin{}, message.HostBlocked{TaskID: task, Host: host.String()}); err != nil {
-		p.Log.Warn("a task was not told of a blocked host", "task", task, "host", host.String(), "error", err)
+		p.Log.WarnContext(ctx, "a task was not told of a blocked host", "task", task, "host", host.String(), "error", err)
 	}
 }

@@ -8,6 +8,9 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5/pgxpool"
+	"github.com/prometheus/client_golang/prometheus"
+	sdktrace "go.opentelemetry.io/otel/sdk/trace"
+	"go.opentelemetry.io/otel/trace"
 
 	"github.com/foundry-agents/foundry/actors/announcer"
 	"github.com/foundry-agents/foundry/actors/app"
@@ -79,6 +82,7 @@ type node struct {
 	hub       *hub.Hub
 	roll      *presence.Roll
 	kernel    *kernel.Kernel
+	actors    []kernel.Actor
 	sandboxes *sandbox.Pool
 	network   *network
 	depot     *depot.Depot
@@ -89,13 +93,19 @@ type node struct {
 	// strayed has a value when there may be machines that nobody wants.
 	strayed chan struct{}
 
+	metrics *prometheus.Registry
+	// These are nil unless traces are exported.
+	traces *sdktrace.TracerProvider
+	tracer trace.Tracer
+
 	// keyIsWrong is set if the key did not open every stored value at the start.
 	keyIsWrong bool
 }
 
-func startNode(ctx context.Context, options Options, r run, db *pgxpool.Pool) (*node, error) {
+// newNode puts the parts together. No actor runs until [node.startActors].
+func newNode(ctx context.Context, options Options, r run, db *pgxpool.Pool) (*node, error) {
 	given, log := options.Config, options.Log
-	n := &node{Options: options, run: r, db: db, strayed: make(chan struct{}, 1)}
+	n := &node{Options: options, run: r, db: db, metrics: newRegistry(), strayed: make(chan struct{}, 1)}
 	n.health = &postgres.Health{DB: db, Dir: ownDatabaseDir(given), Log: log}
 	err := n.loadKey(ctx)
 	if err != nil {
@@ -104,19 +114,24 @@ func startNode(ctx context.Context, options Options, r run, db *pgxpool.Pool) (*
 	if n.id, err = given.Home.NodeID(); err != nil {
 		return nil, err
 	}
+	if err = n.startTracing(ctx); err != nil {
+		return nil, err
+	}
 	if n.cluster, err = n.newEnsemble(); err != nil {
 		return nil, err
 	}
 	// The credentials, the providers and the webhook's secret come with the saved settings.
-	if n.github, err = github.New(github.Config{URL: given.GitHub.URL, Transport: n.fenced(options.Transport), Cache: githubcache.Cache{DB: db}}); err != nil {
+	if n.github, err = github.New(github.Config{URL: given.GitHub.URL, Transport: n.fenced(options.Transport), Cache: githubcache.Cache{DB: db}, Metrics: n.metrics}); err != nil {
 		return nil, err
 	}
 	n.models = model.NewRouter(nil, nil)
+	n.models.Meter = model.NewMeter(n.metrics)
 	n.roll = presence.NewRoll(presence.RollConfig{DB: db, Node: r.id, Profile: user.Profile, Log: log})
 	n.hub = hub.New(hub.Config{
-		DB: db, Log: log, UserConnections: given.UserConnections, Nodes: n.size, Revoked: access.Guard{DB: db}.Revoked, Count: n.countSubscription,
+		DB: db, Log: log, Metrics: n.metrics, UserConnections: given.UserConnections, Nodes: n.size, Revoked: access.Guard{DB: db}.Revoked, Count: n.countSubscription,
 	})
-	n.kernel = kernel.New(kernel.Config{DB: db, Publisher: n.publisher(), Log: log, OutageLimit: given.Tasks.OutageLimit})
+	n.kernel = kernel.New(kernel.Config{DB: db, Publisher: n.publisher(), Log: log, Metrics: n.metrics, Tracer: n.tracer, OutageLimit: given.Tasks.OutageLimit})
+	n.metrics.MustRegister(scraped(n.collect))
 
 	if n.network, err = n.newNetwork(); err != nil {
 		return nil, err
@@ -151,7 +166,7 @@ func startNode(ctx context.Context, options Options, r run, db *pgxpool.Pool) (*
 	often, seldom := given.GitHub.Poll, given.GitHub.SeldomPoll()
 	sessions.Sandboxes = n.sandboxes
 	inspector := inspect.Inspector{GitHub: n.github.Leaving(github.ReserveForPeople), Locate: n.locator.Locate}
-	err = n.startActors(ctx,
+	n.actors = []kernel.Actor{
 		app.New(),
 		announcer.New(n.announcer),
 		user.New(user.Deps{Kernel: n.kernel, GitHub: n.github, Key: n.key}),
@@ -164,7 +179,7 @@ func startNode(ctx context.Context, options Options, r run, db *pgxpool.Pool) (*
 		overlap.New(),
 		timetable.New(timetable.Deps{Clear: n.clear}),
 		presence.New(),
-		scheduler.New(scheduler.Config{MaxRunning: given.Tasks.MaxRunning, Warms: n.warms}),
+		scheduler.New(scheduler.Config{MaxRunning: given.Tasks.MaxRunning, Warms: n.warms, SnapshotLifetime: given.Retention.Snapshots}),
 		listener.New(listener.Deps{DB: db, GitHub: n.github, Locate: n.locator.Locate, Place: n.place, Handle: given.GitHub.Handle, Every: often}),
 		voice.New(voice.Deps{DB: db, GitHub: n.github, Locate: n.locator.Locate, Handle: given.GitHub.Handle, PublicURL: given.PublicURL, Log: log}),
 		task.New(task.Deps{IdleLimit: given.Tasks.SandboxIdle, Inspect: inspector.Inspect}),
@@ -176,10 +191,6 @@ func startNode(ctx context.Context, options Options, r run, db *pgxpool.Pool) (*
 			DB: db, Key: n.key, GitHub: n.github, Models: n.models, Sandboxes: n.sandboxes, Locate: n.locator.Locate,
 			Admit: gate.Admit, PublicURL: given.PublicURL, Log: log,
 		}),
-	)
-	if err != nil {
-		n.stop()
-		return nil, err
 	}
 	return n, nil
 }
@@ -192,6 +203,7 @@ func (n *node) stop() {
 	n.sandboxProviders.Close()
 	n.network.proxy.Close()
 	n.hub.Close()
+	n.stopTracing()
 }
 
 func (n *node) providers(c config.Config) map[string]model.Provider {
@@ -235,5 +247,6 @@ func (n *node) handler() http.Handler {
 		Settings: n.settings, Announcer: n.announcer, Compare: n.checkouts.Compare, Inbox: n.inbox, Locate: n.locator.Locate, Key: *n.key, Status: n.status, Hosts: n.network.hosts, Log: n.Log,
 		Diagnose: n.diagnose, SandboxProviders: n.sandboxProviders, Handle: n.Config.GitHub.Handle, Nodes: api.Nodes{Self: n.id, List: n.peers, Count: n.size, Draining: n.draining},
 		App: webapp.New(web.Dist(), n.github.URL()), Rates: n.Config.Rates, PublicURL: n.Config.PublicURL, PreviewURL: n.Config.PreviewURL, Recheck: n.Recheck,
+		Backup: n.backUp, Metrics: n.metrics, MetricsToken: n.Config.Observe.MetricsToken, Tracer: n.tracer,
 	})
 }

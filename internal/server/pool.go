@@ -34,6 +34,9 @@ func (n *node) newPool(sessions session.Deps) *sandbox.Pool {
 			// Whoever has found it gone next sees a task that knows.
 			return n.kernel.Tell(ctx, kernel.Origin{Settle: true}, message.SandboxLost{SandboxID: id, Epoch: epoch})
 		},
+		Restarted: func(ctx context.Context, id contracts.SandboxID) error {
+			return n.kernel.Tell(ctx, kernel.Origin{}, message.SandboxRestarted{SandboxID: id})
+		},
 		Install: func(ctx context.Context, pkg string) ([]string, error) {
 			installed, err := n.depot.Install(ctx, pkg, nil)
 			return installed.Folders, err

@@ -24,6 +24,7 @@ import (
 	"github.com/foundry-agents/foundry/internal/access"
 	"github.com/foundry-agents/foundry/internal/cluster"
 	"github.com/foundry-agents/foundry/internal/config"
+	"github.com/foundry-agents/foundry/internal/observe"
 	"github.com/foundry-agents/foundry/internal/registry"
 	"github.com/foundry-agents/foundry/internal/sandbox"
 	"github.com/foundry-agents/foundry/migrations"
@@ -62,6 +63,7 @@ type Options struct {
 // Run serves until ctx ends.
 func Run(ctx context.Context, options Options) (err error) {
 	settings := options.Config
+	options.Log = observe.InContext(options.Log)
 	unlock, err := settings.Home.Lock()
 	if err != nil {
 		return err
@@ -95,8 +97,23 @@ type run struct {
 	fail context.CancelCauseFunc
 }
 
-// withDatabase has the database open, locked and migrated, and Foundry's own running, while use runs.
-func withDatabase(ctx context.Context, settings config.Config, r run, log *slog.Logger, use func(*pgxpool.Pool) error) (err error) {
+// withDatabase has the database open, locked and migrated while use runs.
+func withDatabase(ctx context.Context, settings config.Config, r run, log *slog.Logger, use func(*pgxpool.Pool) error) error {
+	return openDatabase(ctx, settings, r.id, log, func(db *pgxpool.Pool) error {
+		release, err := cluster.Occupy(ctx, db.Config().ConnConfig, settings.Cluster.Listen != "", r.fail)
+		if err != nil {
+			return err
+		}
+		defer release()
+		if err := postgres.Migrate(ctx, db, migrations.Files); err != nil {
+			return err
+		}
+		return use(db)
+	})
+}
+
+// openDatabase has the database open under a name, and Foundry's own running, while use runs.
+func openDatabase(ctx context.Context, settings config.Config, name string, log *slog.Logger, use func(*pgxpool.Pool) error) (err error) {
 	databaseURL := settings.DatabaseURL
 	if dir := ownDatabaseDir(settings); dir != "" {
 		own, startErr := postgres.Start(ctx, dir, log)
@@ -106,19 +123,11 @@ func withDatabase(ctx context.Context, settings config.Config, r run, log *slog.
 		defer func() { err = errors.Join(err, own.Stop()) }()
 		databaseURL = own.URL()
 	}
-	db, err := postgres.OpenAs(ctx, databaseURL, cluster.ApplicationName(r.id))
+	db, err := postgres.OpenAs(ctx, databaseURL, cluster.ApplicationName(name))
 	if err != nil {
 		return err
 	}
 	defer db.Close()
-	release, err := cluster.Occupy(ctx, db.Config().ConnConfig, settings.Cluster.Listen != "", r.fail)
-	if err != nil {
-		return err
-	}
-	defer release()
-	if err := postgres.Migrate(ctx, db, migrations.Files); err != nil {
-		return err
-	}
 	return use(db)
 }
 
@@ -131,11 +140,14 @@ func ownDatabaseDir(settings config.Config) string {
 }
 
 func serve(ctx context.Context, options Options, r run, db *pgxpool.Pool, endpoint endpoint) (err error) {
-	n, err := startNode(ctx, options, r, db)
+	n, err := newNode(ctx, options, r, db)
 	if err != nil {
 		return err
 	}
 	defer n.stop()
+	if err := n.startActors(ctx); err != nil {
+		return err
+	}
 	if err := n.ensureOwner(ctx); err != nil {
 		return err
 	}
@@ -160,7 +172,7 @@ func serve(ctx context.Context, options Options, r run, db *pgxpool.Pool, endpoi
 	go func() { failed <- web.Serve(endpoint) }()
 	status := n.status(ctx, access.Server)
 	for _, notice := range status.Notices {
-		options.Log.Warn("the machine lacks something", "notice", notice)
+		options.Log.WarnContext(ctx, "the machine lacks something", "notice", notice)
 	}
 	options.Ready(url, status)
 	select {

@@ -58,8 +58,8 @@ func (n *node) peerProblems(ctx context.Context) (problems []string) {
 }
 
 func (n *node) commandProblems(ctx context.Context) []string {
-	if count, err := n.kernel.SetAside(ctx); err == nil && count > 0 {
-		return []string{fmt.Sprintf("%d internal commands failed and were set aside; the log and the column outbox.failure say why", count)}
+	if backlog, err := n.kernel.Backlog(ctx); err == nil && backlog.SetAside > 0 {
+		return []string{fmt.Sprintf("%d internal commands failed and were set aside; the log and the column outbox.failure say why", backlog.SetAside)}
 	}
 	return nil
 }

@@ -22,7 +22,7 @@ func (i *Inbox) Announce(ctx context.Context) {
 			return
 		}
 		if err := i.announce(ctx); err != nil && ctx.Err() == nil {
-			i.Log.Warn("webhook deliveries could not be announced", "error", err)
+			i.Log.WarnContext(ctx, "webhook deliveries could not be announced", "error", err)
 		}
 		select {
 		case <-time.After(announceEvery):

@@ -39,7 +39,7 @@ func (i *Inbox) Process(ctx context.Context) {
 			wake.Up(i.changed)
 		}
 		if err != nil && !failing && ctx.Err() == nil {
-			i.Log.Warn("webhook deliveries are waiting to be processed", "error", err)
+			i.Log.WarnContext(ctx, "webhook deliveries are waiting to be processed", "error", err)
 		}
 		if failing = err != nil; count == batchSize && !failing {
 			continue

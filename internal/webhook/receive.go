@@ -100,7 +100,7 @@ func readBody(w http.ResponseWriter, r *http.Request) ([]byte, error) {
 func (i *Inbox) refuse(r *http.Request) error {
 	if r.Header.Get(github.HeaderDelivery) != "" {
 		if i.refusals.add(r.Header.Get(github.HeaderHook)) {
-			i.Log.Warn("a webhook delivery was refused; check the secret in the web app's settings or in FOUNDRY_GITHUB_WEBHOOK_SECRET")
+			i.Log.WarnContext(r.Context(), "a webhook delivery was refused; check the secret in the web app's settings or in FOUNDRY_GITHUB_WEBHOOK_SECRET")
 		}
 		wake.Up(i.changed)
 	}

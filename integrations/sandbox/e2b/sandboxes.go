@@ -104,7 +104,7 @@ func (p *provider) Resume(ctx context.Context, id string, lease time.Duration) e
 	}
 	err := connect()
 	if isSpent(err) {
-		p.config.Log.Info("a sandbox has run for as long as the E2B plan allows at a time; it is paused and resumed", "id", id)
+		p.config.Log.InfoContext(ctx, "a sandbox has run for as long as the E2B plan allows at a time; it is paused and resumed", "id", id)
 		if err = p.Pause(ctx, id); err == nil {
 			err = connect()
 		}
@@ -118,7 +118,7 @@ func (p *provider) Resume(ctx context.Context, id string, lease time.Duration) e
 func (p *provider) Renew(ctx context.Context, id string, lease time.Duration) error {
 	err := p.call(ctx, rest.Call{Method: http.MethodPost, Path: pathOf(id) + "/timeout", Body: lifetimeOf(lease)})
 	if err != nil && !errors.Is(ctx.Err(), context.Canceled) {
-		p.config.Log.Warn("the lease of an E2B sandbox was not renewed", "id", id, "error", err)
+		p.config.Log.WarnContext(ctx, "the lease of an E2B sandbox was not renewed", "id", id, "error", err)
 	}
 	return p.orGone(ctx, id, err)
 }

@@ -156,7 +156,7 @@ func (f *Fanout) keepLooking(ctx context.Context) {
 		}
 		heads, err := eventlog.Heads(ctx, f.DB, topics)
 		if err != nil {
-			f.Log.Debug("the followed topics could not be looked up", "error", err)
+			f.Log.DebugContext(ctx, "the followed topics could not be looked up", "error", err)
 		}
 		for topic, head := range heads {
 			f.pass(news{Topic: topic, Head: head})

@@ -39,6 +39,8 @@ type exchange struct {
 	secrets  secrets
 	meter    *meter
 	log      *slog.Logger
+	// status is that of the provider's answer, once there is one.
+	status int
 }
 
 func newExchange(route route, request request, pass Pass, log *slog.Logger) (*exchange, error) {
@@ -88,6 +90,7 @@ func (e *exchange) run(client *http.Client, w http.ResponseWriter, r *http.Reque
 	}
 	defer response.Body.Close()
 
+	e.status = response.StatusCode
 	mediaType, _, _ := mime.ParseMediaType(response.Header.Get("Content-Type"))
 	if response.StatusCode/100 != 2 || mediaType == "text/html" {
 		return e.passRefusal(ctx, w, response)
@@ -98,6 +101,22 @@ func (e *exchange) run(client *http.Client, w http.ResponseWriter, r *http.Reque
 		return e.passStream(ctx, w, response)
 	}
 	return e.passWhole(ctx, w, response)
+}
+
+// failure classifies the end of a run for the metrics. A refusal that was passed on to the agent is one too.
+func (e *exchange) failure(err error) error {
+	kind := model.KindInvalidRequest
+	switch {
+	case e.status == http.StatusTooManyRequests:
+		kind = model.KindRateLimit
+	case e.status == http.StatusUnauthorized, e.status == http.StatusForbidden:
+		kind = model.KindAuthentication
+	case e.status >= http.StatusInternalServerError, e.meter.failed:
+		kind = model.KindServer
+	case e.status < http.StatusBadRequest:
+		return err
+	}
+	return &model.Error{Kind: kind}
 }
 
 func (e *exchange) newRequest(ctx context.Context, r *http.Request) (*http.Request, error) {

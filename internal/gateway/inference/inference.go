@@ -44,6 +44,8 @@ type Policy interface {
 // Pass lets one request through.
 type Pass struct {
 	Endpoint model.Endpoint
+	// Observe, if set, begins the measuring of the request, as [model.Meter.Begin] does.
+	Observe func(context.Context) (_ context.Context, end func(model.Usage, error))
 	// Charge is called once for each request that may have cost something, with a
 	// context that is not cancelled with the request's.
 	Charge func(ctx context.Context, usage model.Usage) error
@@ -114,5 +116,11 @@ func (p *Proxy) serve(w http.ResponseWriter, r *http.Request, task contracts.Tas
 	if err != nil {
 		return err
 	}
-	return exchange.run(p.client, w, r)
+	if pass.Observe == nil || route.free {
+		return exchange.run(p.client, w, r)
+	}
+	ctx, end := pass.Observe(ctx)
+	err = exchange.run(p.client, w, r.WithContext(ctx))
+	end(exchange.meter.charged, exchange.failure(err))
+	return err
 }

@@ -28,6 +28,7 @@ type meter struct {
 	// begun is set once the model is known to work, and failed once the provider has reported a failure.
 	begun, failed bool
 	settled       bool
+	charged       model.Usage
 }
 
 // counts are tokens as an API reports them. Only the Messages API leaves those of the cache out of input.
@@ -79,10 +80,10 @@ func (m *meter) settle(ctx context.Context) bool {
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), chargeTimeout)
 	defer cancel()
-	usage := m.usage()
-	err := m.charge(ctx, usage)
+	m.charged = m.usage()
+	err := m.charge(ctx, m.charged)
 	if err != nil {
-		m.log.ErrorContext(ctx, "gateway cannot charge a request to a model", "usage", usage, "error", err)
+		m.log.ErrorContext(ctx, "gateway cannot charge a request to a model", "usage", m.charged, "error", err)
 	}
 	return err == nil
 }

@@ -40,7 +40,7 @@ func (c *Client) Send(request *http.Request, once bool) (*http.Response, error) 
 			return nil, err
 		}
 		if c.Log != nil {
-			c.Log.Debug("a request is repeated", "method", request.Method, "path", request.URL.Path, "after", pause, "error", err)
+			c.Log.DebugContext(ctx, "a request is repeated", "method", request.Method, "path", request.URL.Path, "after", pause, "error", err)
 		}
 		select {
 		case <-time.After(pause):

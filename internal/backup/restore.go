@@ -1,0 +1,133 @@
+package backup
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"github.com/foundry-agents/foundry/integrations/postgres"
+	"github.com/foundry-agents/foundry/migrations"
+)
+
+// ErrInUse is the error for a database that holds something which a restore would destroy.
+var ErrInUse = errors.New("the database has repositories or saved settings of its own, and a restore replaces none")
+
+// Hooks are a restore's calls to its caller, all before its commit. An error from one leaves the database empty.
+type Hooks struct {
+	// Sealed comes once the tables with sealed values are loaded, and gets their names.
+	Sealed func(q postgres.Querier, tables []string) error
+	// Loaded comes last. The schema is still that of the backup.
+	Loaded func(tx pgx.Tx) error
+}
+
+// Check fails for a backup that this program cannot restore.
+func (a *Archive) Check() error {
+	if a.Schema > postgres.LatestVersion(migrations.Files) {
+		return a.tooNew()
+	}
+	return a.Verify()
+}
+
+// Restore loads a backup that has passed [Archive.Check] into a database that no server is using, and leaves migrating it to
+// the next. The database must be new, or have had only a server in which nothing was set up. If it is cut off, it can be run again.
+func (a *Archive) Restore(ctx context.Context, db *pgxpool.Pool, hooks Hooks) error {
+	if err := vacate(ctx, db); err != nil {
+		return err
+	}
+	if err := postgres.MigrateTo(ctx, db, migrations.Files, a.Schema); err != nil {
+		return err
+	}
+	if err := pgx.BeginFunc(ctx, db, func(tx pgx.Tx) error { return a.load(ctx, tx, hooks) }); err != nil {
+		return err
+	}
+	// Without statistics the first server would plan for empty tables.
+	_, err := db.Exec(ctx, `ANALYZE `+quoted(a.names(func(Table) bool { return true })...))
+	return err
+}
+
+// vacate drops Foundry's schema, and nothing else that the database may have.
+func vacate(ctx context.Context, db *pgxpool.Pool) error {
+	// Where there is none, a table with one of its names is another program's.
+	if version, err := postgres.SchemaVersion(ctx, db, migrations.Files); err != nil || version == 0 {
+		return err
+	}
+	tables, err := tablesOf(ctx, db)
+	if err != nil {
+		return err
+	}
+	for _, t := range tables {
+		used := false
+		if t.Name == "organizations" || t.Name == "app_settings" {
+			err = db.QueryRow(ctx, `SELECT EXISTS (SELECT FROM `+quoted(t.Name)+`)`).Scan(&used)
+		}
+		if err != nil {
+			return fmt.Errorf("look into the database: %w", err)
+		} else if used {
+			return ErrInUse
+		}
+	}
+	// Statements that are sent together are one transaction.
+	_, err = db.Exec(ctx, fmt.Sprintf(`DROP VIEW IF EXISTS %s; DROP FUNCTION IF EXISTS %s; DROP TABLE IF EXISTS %s, %s`,
+		quoted(migrations.Declared("VIEW")...), quoted(migrations.Declared("FUNCTION")...), quoted(migrations.Declared("TABLE")...), postgres.VersionTable))
+	if err != nil {
+		return fmt.Errorf("empty the database: %w", err)
+	}
+	return nil
+}
+
+func (a *Archive) names(wanted func(Table) bool) (names []string) {
+	for _, t := range a.Tables {
+		if wanted(t) {
+			names = append(names, t.Name)
+		}
+	}
+	return names
+}
+
+func (a *Archive) load(ctx context.Context, tx pgx.Tx, hooks Hooks) error {
+	if _, err := tx.Exec(ctx, settle); err != nil {
+		return err
+	}
+	sealed := a.names(Table.isSealed)
+	for i, t := range a.Tables {
+		if err := a.loadTable(ctx, tx, t); err != nil {
+			return fmt.Errorf("load the table %s: %w", t.Name, err)
+		}
+		if t.isSealed() && !slices.ContainsFunc(a.Tables[i+1:], Table.isSealed) {
+			if err := hooks.Sealed(tx, sealed); err != nil {
+				return err
+			}
+		}
+	}
+	return hooks.Loaded(tx)
+}
+
+func (a *Archive) loadTable(ctx context.Context, tx pgx.Tx, t Table) error {
+	if !slices.Contains(migrations.Declared("TABLE"), t.Name) {
+		return errors.New("it is none of Foundry's")
+	}
+	entry, err := a.zip.Open(t.entry())
+	if err != nil {
+		return err
+	}
+	defer entry.Close()
+	copied, err := tx.Conn().PgConn().CopyFrom(ctx, entry, `COPY `+t.target()+` FROM STDIN`)
+	if err != nil {
+		return err
+	}
+	if copied.RowsAffected() != t.Rows {
+		return fmt.Errorf("it has %d rows, and should have %d", copied.RowsAffected(), t.Rows)
+	}
+	rows, _ := tx.Query(ctx, `SELECT attname FROM pg_attribute WHERE attrelid = to_regclass($1) AND attidentity <> ''`, t.Name)
+	numbered, err := pgx.CollectRows(rows, pgx.RowTo[string])
+	for _, column := range numbered {
+		// The numbers go on from the highest.
+		_, failure := tx.Exec(ctx, `SELECT setval(pg_get_serial_sequence($1, $2), max(`+quoted(column)+`)) FROM `+quoted(t.Name), t.Name, column)
+		err = errors.Join(err, failure)
+	}
+	return err
+}
