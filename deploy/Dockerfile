@@ -1,5 +1,5 @@
 # From the repository's root: docker build -f deploy/Dockerfile -t foundry .
-# docs/installing.md says how to run it.
+# docs/reference/installing.md says how to run it.
 
 FROM node:22-trixie-slim AS node
 

@@ -1,4 +1,4 @@
-# Foundry and its PostgreSQL on one machine. docs/installing.md has the steps.
+# Foundry and its PostgreSQL on one machine. docs/reference/installing.md has the steps.
 name: foundry
 
 services:

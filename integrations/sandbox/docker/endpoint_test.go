@@ -130,7 +130,7 @@ func TestLimitsFitTheDaemon(t *testing.T) {
 	check.Equal(t, "/dev/shm", limits.sharedMemory(small), 1<<30)
 
 	host := answering(t, "1.44", "linux", `{"PidsLimit": true}`)
-	check.Text(t, fmt.Sprint(New(Config{Owner: "test", Host: host, Limits: limits}).Notices(t.Context())), "no limit on memory or CPU here", "docs/docker.md")
+	check.Text(t, fmt.Sprint(New(Config{Owner: "test", Host: host, Limits: limits}).Notices(t.Context())), "no limit on memory or CPU here", "docs/reference/docker.md")
 	check.Equal(t, "notices with no limits", len(New(Config{Owner: "test", Host: host}).Notices(t.Context())), 0)
 }
 

@@ -65,7 +65,7 @@ func (d *Driver) Notices(ctx context.Context) []string {
 	}
 	daemon, err := e.describe(ctx)
 	if _, lacking := d.config.Limits.on(daemon); err == nil && lacking != nil {
-		return []string{fmt.Sprintf("Docker sandboxes have no limit on %s here, since the daemon has no cgroup for that; docs/docker.md says how to give it one",
+		return []string{fmt.Sprintf("Docker sandboxes have no limit on %s here, since the daemon has no cgroup for that; docs/reference/docker.md says how to give it one",
 			strings.Join(lacking, " or "))}
 	}
 	return nil

@@ -98,9 +98,9 @@ func (d *Driver) probe(ctx context.Context) error {
 		advice = install.PackageAdvice("git")
 	case !namespaceRefusal.Match(output):
 	case restrictedByAppArmor():
-		advice = "AppArmor restricts user namespaces here; docs/installing.md says how to install the profile that bubblewrap needs"
+		advice = "AppArmor restricts user namespaces here; docs/reference/installing.md says how to install the profile that bubblewrap needs"
 	default:
-		advice = "allow unprivileged user namespaces on this machine, or in the container that Foundry runs in, as docs/installing.md describes"
+		advice = "allow unprivileged user namespaces on this machine, or in the container that Foundry runs in, as docs/reference/installing.md describes"
 	}
 	return fmt.Errorf("bubblewrap cannot run a sandbox (%w: %s); %s", err, output, advice)
 }

@@ -77,7 +77,7 @@ func (d *Driver) enforcement(ctx context.Context) enforcement {
 			}
 		}
 		if lacking != nil {
-			d.enforced.notice = fmt.Sprintf("Sandboxes have no limit on %s here (%s); docs/sandboxes.md says how to give Foundry a cgroup",
+			d.enforced.notice = fmt.Sprintf("Sandboxes have no limit on %s here (%s); docs/reference/isolation.md says how to give Foundry a cgroup",
 				strings.Join(lacking, " or "), causes[0])
 		}
 	})

@@ -23,7 +23,7 @@ func limited(t *testing.T, options sandboxtest.Options) *sandboxtest.Sandbox {
 	s := sandboxtest.New(t, options)
 	for _, notice := range s.Driver.Notices(t.Context()) {
 		if strings.Contains(notice, "no limit") {
-			check.Text(t, notice, "docs/sandboxes.md")
+			check.Text(t, notice, "docs/reference/isolation.md")
 			t.Skip(notice)
 		}
 	}

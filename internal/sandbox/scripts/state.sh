@@ -1,5 +1,5 @@
 # shellcheck shell=bash disable=SC2034,SC2153,SC2154 # The scripts that it is joined to share the variables.
-# Reads a state: the tree whose id names a checkpoint. docs/checkpoints.md gives its layout.
+# Reads a state: the tree whose id names a checkpoint. docs/reference/checkpoints.md gives its layout.
 
 FORMAT='foundry-checkpoint 1'
 # What git keeps of a merge, a rebase or the like that is under way.
