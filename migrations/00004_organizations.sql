@@ -32,6 +32,7 @@ CREATE TABLE organization_tasks (
     PRIMARY KEY (organization_id, id)
 );
 CREATE INDEX organization_tasks_live ON organization_tasks (organization_id, created_at DESC) WHERE status <> 'archived';
+CREATE INDEX organization_tasks_active ON organization_tasks (organization_id, status) WHERE status <> 'archived' AND status <> 'ready';
 -- A member without a row has the role that follows from GitHub.
 CREATE TABLE organization_roles (
     organization_id text NOT NULL REFERENCES organizations,
