@@ -16,7 +16,7 @@ services:
       - 127.0.0.1:7741:7741
     environment:
       FOUNDRY_DATABASE_URL: postgres://foundry:${POSTGRES_PASSWORD:?put one of letters and digits in deploy/.env}@postgres/foundry
-    # Any other variable of docs/configuration.md.
+    # Any other variable of docs/settings.md.
     env_file:
       - path: foundry.env
         required: false

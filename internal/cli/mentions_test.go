@@ -16,32 +16,46 @@ var (
 	// mention finds a command in backquotes, with or without the program's name, or as a line of an example.
 	mention = regexp.MustCompile("(?m)(?:`foundry |^ *foundry |`((?:task|session|repo|org|model|agent|secret|token|delivery) ))([a-z][^`\"|#\n]*)")
 	verb    = regexp.MustCompile(`^[a-z][a-z-]*$`)
+	tree    = os.DirFS("../..")
 )
 
 func TestEveryCommandThatAMessageOrAPageNamesExists(t *testing.T) {
 	t.Parallel()
-	root, source, found := (&cli{}).root(), os.DirFS("../.."), 0
-	err := fs.WalkDir(source, ".", func(name string, entry fs.DirEntry, err error) error {
-		switch {
-		case err != nil:
-			return err
-		case entry.IsDir() && name != "." && (strings.HasPrefix(entry.Name(), ".") || entry.Name() == "node_modules"):
-			return fs.SkipDir
-		case path.Ext(name) != ".go" && path.Ext(name) != ".md", strings.HasSuffix(name, "_test.go"):
-			return nil
-		}
-		text, err := fs.ReadFile(source, name)
-		for _, match := range mention.FindAllStringSubmatch(string(text), -1) {
+	root, found := (&cli{}).root(), 0
+	for name, text := range readTree(t, func(name string) bool { return path.Ext(name) == ".go" || path.Ext(name) == ".md" }) {
+		for _, match := range mention.FindAllStringSubmatch(text, -1) {
 			found++
 			if word := unknownWord(root, strings.Fields(match[1]+match[2])); word != "" {
 				t.Errorf("%s names %q, which has no %s", name, match[1]+match[2], word)
 			}
 		}
+	}
+	if found == 0 {
+		t.Fatal("no command was found")
+	}
+}
+
+// readTree returns the wanted files by their paths. It leaves out tests, hidden folders and what is built or downloaded.
+func readTree(t *testing.T, wanted func(name string) bool) map[string]string {
+	t.Helper()
+	files := map[string]string{}
+	err := fs.WalkDir(tree, ".", func(name string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil:
+			return err
+		case entry.IsDir() && name != "." && (strings.HasPrefix(entry.Name(), ".") || entry.Name() == "node_modules" || entry.Name() == "dist"):
+			return fs.SkipDir
+		case entry.IsDir() || strings.HasSuffix(name, "_test.go") || !wanted(name):
+			return nil
+		}
+		text, err := fs.ReadFile(tree, name)
+		files[name] = string(text)
 		return err
 	})
-	if err != nil || found == 0 {
-		t.Fatalf("%d commands were found: %v", found, err)
+	if err != nil || len(files) == 0 {
+		t.Fatalf("%d files were read: %v", len(files), err)
 	}
+	return files
 }
 
 // unknownWord returns the first verb or flag of a command line that does not exist.

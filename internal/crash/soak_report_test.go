@@ -9,7 +9,7 @@ import (
 
 const levelsOff promise = "the server's memory, goroutines and descriptors level off"
 
-// What "levels off" means; docs/reliability.md says it in words.
+// What "levels off" means; docs/reference/reliability-tests.md says it in words.
 const (
 	// loadFactor bounds the highest reading of the queue's second half by that of its first.
 	loadFactor = 1.25

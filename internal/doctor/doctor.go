@@ -77,7 +77,7 @@ func Examine(ctx context.Context, s Subject) contracts.Diagnosis {
 
 // Unusable is the diagnosis of settings that cannot be loaded, with a finding for each line of the error.
 func Unusable(err error) (d contracts.Diagnosis) {
-	fix := "Correct that, in the environment or in config.toml; docs/configuration.md describes each setting."
+	fix := "Correct that, in the environment or in config.toml; docs/settings.md describes each setting."
 	if errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.ENOTDIR) {
 		fix = "Run this as the server's user, and check that FOUNDRY_HOME is a folder in which that user may read and write."
 	}

@@ -177,10 +177,10 @@ func TestMetrics(t *testing.T) {
 		`foundry_model_requests_total{outcome="ok"`+route+` 2`, `foundry_model_requests_total{outcome="quota"`+route+` 1`,
 		`foundry_model_cost_dollars_total{route="`+pricedModel+`"} 0.5`, `foundry_model_tokens_total{route="`+pricedModel+`",type="output"} 10000`,
 		`foundry_http_requests_total{code="201",route="POST /v1/tasks"} 2`, `foundry_http_requests_total{code="401",route="unknown"} 1`)
-	manual := string(must(os.ReadFile("../../docs/operations.md")))
+	manual := string(must(os.ReadFile("../../docs/reference/metrics.md")))
 	for _, name := range regexp.MustCompile(`(?m)^# TYPE (foundry_\w+)`).FindAllStringSubmatch(scraped, -1) {
 		if !strings.Contains(manual, "`"+name[1]+"`") {
-			t.Errorf("docs/operations.md lacks %s", name[1])
+			t.Errorf("docs/reference/metrics.md lacks %s", name[1])
 		}
 	}
 	leave()

@@ -47,7 +47,7 @@ spec:
           ports:
             - {name: http, containerPort: 7741}
             - {name: cluster, containerPort: 7743}
-          # Any other variable of docs/configuration.md goes in the same secret.
+          # Any other variable of docs/settings.md goes in the same secret.
           envFrom:
             - secretRef: {name: foundry}
           env:
