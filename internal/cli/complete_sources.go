@@ -29,7 +29,7 @@ func taskNames(status contracts.TaskStatus) source {
 			for _, task := range preferring(tasks, isLive) {
 				offer(strings.TrimPrefix(string(task.ID), omitted), about(task))
 			}
-			if err != nil || typed == "" {
+			if err != nil || typed == "" || strings.HasPrefix(typed, taskKind) {
 				return err
 			}
 		}
@@ -52,7 +52,7 @@ func sessionNames(ctx context.Context, api *client.Client, command *cobra.Comman
 				offer(string(session.ID), listedTitle(task.TaskSummary)+": "+session.Title)
 			}
 		}
-		if err != nil || typed == "" {
+		if err != nil || typed == "" || strings.HasPrefix(typed, sessionKind) {
 			return err
 		}
 	}

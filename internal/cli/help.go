@@ -1,13 +1,17 @@
 package cli
 
 import (
+	"cmp"
 	_ "embed"
 	"fmt"
 	"iter"
 	"slices"
 	"strings"
 
+	"charm.land/lipgloss/v2"
 	"github.com/spf13/cobra"
+
+	"github.com/foundry-agents/foundry/internal/plain"
 )
 
 //go:generate go run ./refgen ../../docs/cli.md
@@ -66,6 +70,42 @@ func (c *cli) addHelp(root *cobra.Command) {
 		"\n  {{.CommandPath}} [command]{{end}}", "{{end}}",
 		"Flags.FlagUsages ", fmt.Sprintf("Flags.FlagUsagesWrapped %d ", widthOf(c.Stdout)),
 	).Replace(root.UsageTemplate()))
+	if width := widthOf(c.Stdout); width > 0 {
+		usual := root.HelpFunc()
+		root.SetHelpFunc(func(command *cobra.Command, args []string) {
+			reflow(command, min(width, widestHelp))
+			usual(command, args)
+		})
+	}
+}
+
+// widestHelp keeps prose readable on a wide terminal.
+const widestHelp = 120
+
+// reflow breaks a command's description, and the summaries of its verbs, between words.
+func reflow(command *cobra.Command, width int) {
+	paragraphs := strings.Split(cmp.Or(command.Long, command.Short), "\n\n")
+	for i, paragraph := range paragraphs {
+		paragraphs[i] = wrapped(plain.OneLine(paragraph), width)
+	}
+	command.Long = strings.Join(paragraphs, "\n\n")
+	for _, verb := range command.Commands() {
+		indent := strings.Repeat(" ", len("  ")+verb.NamePadding()+len(" "))
+		verb.Short = strings.ReplaceAll(wrapped(verb.Short, width-len(indent)), "\n", "\n"+indent)
+	}
+}
+
+// wrapped breaks only at spaces. The libraries also break at a hyphen, which would split a flag.
+func wrapped(text string, width int) string {
+	var lines []string
+	for _, word := range strings.Fields(text) {
+		if last := len(lines) - 1; last >= 0 && lipgloss.Width(lines[last]+" "+word) <= width {
+			lines[last] += " " + word
+		} else {
+			lines = append(lines, word)
+		}
+	}
+	return strings.Join(lines, "\n")
 }
 
 // examples has command lines, each after any comments on it.

@@ -5,6 +5,10 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+
+	"github.com/spf13/cobra"
+
+	"github.com/foundry-agents/foundry/internal/check"
 )
 
 // shellWord finds the words of an example, and shellEnd what follows foundry's own.
@@ -57,6 +61,15 @@ func TestEveryCommandHasAnExampleAndEveryExampleParses(t *testing.T) {
 			t.Errorf("%q would pass as an example", wrong)
 		}
 	}
+}
+
+func TestHelpIsBrokenBetweenWords(t *testing.T) {
+	t.Parallel()
+	noun := group("task", "Short", &cobra.Command{Use: "view", Short: "Show a task with --json"})
+	noun.Long = "One\ntwo three four five --since-review\n\nSix"
+	reflow(noun, 30)
+	check.Equal(t, "the description", noun.Long, "One two three four five\n--since-review\n\nSix")
+	check.Equal(t, "the verb", noun.Commands()[0].Short, "Show a task with\n              --json")
 }
 
 func TestEveryCommandIsUnderAHeading(t *testing.T) {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -85,7 +86,7 @@ func (c *cli) listOrganizations(ctx context.Context, api *client.Client, _ []str
 			if chosen.Organization != nil && chosen.Organization.ID == o.ID {
 				o.Login += " (in use)"
 			}
-			return []string{o.Login, countWords(o.Repositories), installationWords(o.Installation), deliveryWords(o.LastDelivery), quotaWords(o.Quota), string(o.ID)}
+			return []string{o.Login, countWords(o.Repositories), installationWords(o.Installation), deliveryWords(o.LastDelivery, c.when), quotaWords(o.Quota), string(o.ID)}
 		})
 }
 
@@ -107,7 +108,7 @@ func (c *cli) viewOrganization(ctx context.Context, api *client.Client, args []s
 		{"Repositories", repositories},
 		{"Admitted", map[bool]string{true: "yes"}[overview.Admitted]},
 		{"App", installationWords(overview.Installation)},
-		{"Last delivery", deliveryWords(overview.LastDelivery)},
+		{"Last delivery", deliveryWords(overview.LastDelivery, clock)},
 		{"Quota", quotaWords(overview.Quota)},
 		{"Error", overview.Error},
 	}), cutTable(overview.GitHubMembers, []string{"MEMBER", "ROLE ON GITHUB"}, func(m contracts.GitHubMember) []string {
@@ -143,11 +144,11 @@ func installationWords(installation *contracts.Installation) string {
 	}
 }
 
-func deliveryWords(delivery *contracts.Delivery) string {
+func deliveryWords(delivery *contracts.Delivery, when func(time.Time) string) string {
 	if delivery == nil {
 		return "none"
 	}
-	return fmt.Sprintf("%s (%s, %s)", clock(delivery.ReceivedAt), delivery.Event, delivery.Status)
+	return fmt.Sprintf("%s (%s, %s)", when(delivery.ReceivedAt), delivery.Event, delivery.Status)
 }
 
 func quotaWords(quota *contracts.Quota) string {

@@ -133,25 +133,34 @@ func (c *cli) idOf(ctx context.Context, api *client.Client, name, ref string) (s
 	return "", contracts.Problemf(contracts.CodeNotFound, "no task %.200q was found; give an id from `foundry task list`, its start, or a branch", ref)
 }
 
-// candidates takes a name for a branch before it takes it for the start of an id.
+// candidates takes a name for a branch before it takes it for the start of an id. A branch
+// does not hide an id that is written with its kind, since that is what a table shows.
 func (c *cli) candidates(ctx context.Context, api *client.Client, ref string, withSessions bool) (found []candidate, _ error) {
+	add := func(id string, task contracts.Task) {
+		if !slices.ContainsFunc(found, func(other candidate) bool { return other.id == id }) {
+			found = append(found, candidate{id, task})
+		}
+	}
 	tasks, err := c.tasksOn(ctx, api, ref)
-	onBranch := len(tasks) > 0
-	if prefix := prefixOf(taskKind, ref); err == nil && !onBranch && prefix != "" {
-		tasks, err = api.Tasks(ctx, client.TaskFilter{IDPrefix: prefix, Limit: maxCandidates + 1})
-	}
 	for _, task := range tasks {
-		found = append(found, candidate{string(task.ID), task})
+		add(string(task.ID), task)
 	}
-	prefix := prefixOf(sessionKind, ref)
-	if err != nil || onBranch || !withSessions || prefix == "" {
+	if len(found) > 0 && idStart.MatchString(ref) {
 		return found, err
 	}
-	tasks, err = api.Tasks(ctx, client.TaskFilter{SessionIDPrefix: prefix, Limit: maxCandidates + 1})
-	for _, task := range tasks {
-		for _, session := range sessionsOf(task) {
-			if strings.HasPrefix(string(session.ID), prefix) {
-				found = append(found, candidate{string(session.ID), task})
+	if prefix := prefixOf(taskKind, ref); err == nil && prefix != "" {
+		tasks, err = api.Tasks(ctx, client.TaskFilter{IDPrefix: prefix, Limit: maxCandidates + 1})
+		for _, task := range tasks {
+			add(string(task.ID), task)
+		}
+	}
+	if prefix := prefixOf(sessionKind, ref); err == nil && prefix != "" && withSessions {
+		tasks, err = api.Tasks(ctx, client.TaskFilter{SessionIDPrefix: prefix, Limit: maxCandidates + 1})
+		for _, task := range tasks {
+			for _, session := range sessionsOf(task) {
+				if strings.HasPrefix(string(session.ID), prefix) {
+					add(string(session.ID), task)
+				}
 			}
 		}
 	}

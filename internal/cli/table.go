@@ -110,6 +110,8 @@ var (
 	idColumns = map[string]bool{"TASK": true, "SESSION": true, "ID": true, "SCHEDULE": true, "DELIVERY": true, "NODE": true, "TERMINAL": true}
 	// proseColumns are cut even as the last one. Any other goes on in further lines there, since it may hold a path or a remedy.
 	proseColumns = map[string]bool{"TITLE": true, "DETAIL": true, "COMMAND": true}
+	// minorColumns are left out, in this order, of a table that is too wide.
+	minorColumns = []string{"CREATED", "CHECKS", "PERMISSIONS", "MARKS", "EDIT TOOL", "IMAGES", "QUOTA", "ZONE", "UP TO"}
 )
 
 // column has a width in the terminal's cells. One of none is left out.
@@ -147,12 +149,6 @@ type layout struct {
 	coloured bool
 }
 
-// narrowest is the least that a column is cut to, and narrowestLast that of the last one, which has the most to say.
-const (
-	narrowest     = 8
-	narrowestLast = 20
-)
-
 func (c *cli) layoutOf(columns []column) layout {
 	l := layout{columns: columns, width: widthOf(c.Stdout), coloured: c.colours(c.Stdout)}
 	if l.width > 0 {
@@ -161,8 +157,29 @@ func (c *cli) layoutOf(columns []column) layout {
 	return l
 }
 
-// fit narrows the widest columns until a line fits the terminal, or none can give more.
+// A column is cut to these widths before a minor one is left out, and to half of them after all have been.
+const (
+	comfortable     = 16
+	comfortableLast = 20
+)
+
+// fit makes a line fit the terminal, unless even the narrowest columns are too many.
 func (l layout) fit() {
+	natural := slices.Clone(l.columns)
+	for _, minor := range minorColumns {
+		if l.narrow(comfortable, comfortableLast) {
+			return
+		}
+		if i := slices.IndexFunc(natural, func(c column) bool { return c.header == minor }); i > 0 {
+			natural[i].width = 0
+		}
+		copy(l.columns, natural)
+	}
+	l.narrow(comfortable/2, comfortableLast/2)
+}
+
+// narrow takes from the columns with the most to spare, and reports whether that was enough. The first names its row, and may have half of the line.
+func (l layout) narrow(least, leastOfLast int) bool {
 	over, last := -len(gap)-l.width, l.last()
 	for i := range l.columns {
 		if column := &l.columns[i]; column.width > 0 {
@@ -173,19 +190,22 @@ func (l layout) fit() {
 	for ; over > 0; over-- {
 		widest, most := -1, 0
 		for i, column := range l.columns {
-			spare := column.width - max(narrowest, len(column.header))
+			floor := least
 			if i == last {
-				spare = column.width - narrowestLast
+				floor = leastOfLast
+			} else if i == 0 {
+				floor = l.width / 2
 			}
-			if spare > most && !idColumns[column.header] {
+			if spare := column.width - max(floor, len(column.header)); spare > most && !idColumns[column.header] {
 				widest, most = i, spare
 			}
 		}
 		if widest < 0 {
-			return
+			return false
 		}
 		l.columns[widest].width--
 	}
+	return true
 }
 
 // last is the last column that is shown.

@@ -12,9 +12,9 @@ func TestATableFitsItsTerminal(t *testing.T) {
 	t.Parallel()
 	drawn := func(width int, last string) string {
 		rows := [][]string{
-			{"TASK", "STATUS", "PR", last},
-			{"task_abcdefghijklmnop", "running (agent)", "-", "修正する 不安定な 再試行の テスト"},
-			{"task_bbcdefghijklmnop", "ready", "-", "Red\x1b[31m\tone"},
+			{"TASK", "STATUS", "PR", "CREATED", last},
+			{"task_abcdefghijklmnop", "running (agent)", "-", "5m ago", "修正する 不安定な 再試行の テスト"},
+			{"task_bbcdefghijklmnop", "ready", "-", "2d ago", "Red\x1b[31m\tone"},
 			{"and 3 more"},
 		}
 		l := layout{columns: measure(rows), width: width}
@@ -26,22 +26,28 @@ func TestATableFitsItsTerminal(t *testing.T) {
 		return "\n" + text
 	}
 	check.Equal(t, "a wide terminal", drawn(100, "TITLE"), `
+TASK         STATUS           CREATED  TITLE
+task_abcdef  running (agent)  5m ago   修正する 不安定な 再試行の テスト
+task_bbcdef  ready            2d ago   Red�[31m one
+and 3 more
+`)
+	check.Equal(t, "a narrower one", drawn(56, "TITLE"), `
 TASK         STATUS           TITLE
-task_abcdef  running (agent)  修正する 不安定な 再試行の テスト
+task_abcdef  running (agent)  修正する 不安定な 再試行…
 task_bbcdef  ready            Red�[31m one
 and 3 more
 `)
-	check.Equal(t, "one too narrow for any", drawn(30, "TITLE"), `
+	check.Equal(t, "one too narrow for any", drawn(20, "TITLE"), `
 TASK         STATUS    TITLE
-task_abcdef  running…  修正する 不安定な …
-task_bbcdef  ready     Red�[31m one
+task_abcdef  running…  修正する …
+task_bbcdef  ready     Red�[31m …
 and 3 more
 `)
-	check.Equal(t, "a last column that must be whole", drawn(43, "ERROR"), `
-TASK         STATUS    ERROR
-task_abcdef  running…  修正する 不安定な
-                       再試行の テスト
-task_bbcdef  ready     Red�[31m one
+	check.Equal(t, "a last column that must be whole", drawn(50, "ERROR"), `
+TASK         STATUS           ERROR
+task_abcdef  running (agent)  修正する 不安定な
+                              再試行の テスト
+task_bbcdef  ready            Red�[31m one
 and 3 more
 `)
 }

@@ -79,6 +79,10 @@ func TestTasksAreNamedByPrefixBranchOrFolder(t *testing.T) {
 	w.inClone("fix", "a", site+"/acme/api", "b", site+"/globex/web").refused(2, "both acme/api and globex/web", "secret", "list")
 	w.inClone("fix", "origin", "https://elsewhere.test/acme/api").refused(2, "is not in Foundry", "secret", "list")
 
+	// A branch that is named as the table shows an id does not take that task's place.
+	w.run("task", "create", "--repo", "globex/web", "--branch", id[:11], "Hello")
+	w.refused(1, "ambiguous", "task", "delete", "--yes", id[:11])
+
 	// Whoever cannot see a task does not find it, and is not told of it as a candidate.
 	token := runJSON[contracts.Token](w.terminal, "token", "create", "--org", "acme", "--role", "viewer")
 	outsider := w.with(map[string]string{"FOUNDRY_TOKEN": token.Token})
