@@ -98,7 +98,7 @@ func reflow(command *cobra.Command, width int) {
 // wrapped breaks only at spaces. The libraries also break at a hyphen, which would split a flag.
 func wrapped(text string, width int) string {
 	var lines []string
-	for _, word := range strings.Fields(text) {
+	for word := range strings.FieldsSeq(text) {
 		if last := len(lines) - 1; last >= 0 && lipgloss.Width(lines[last]+" "+word) <= width {
 			lines[last] += " " + word
 		} else {

@@ -191,9 +191,10 @@ func (l layout) narrow(least, leastOfLast int) bool {
 		widest, most := -1, 0
 		for i, column := range l.columns {
 			floor := least
-			if i == last {
+			switch i {
+			case last:
 				floor = leastOfLast
-			} else if i == 0 {
+			case 0:
 				floor = l.width / 2
 			}
 			if spare := column.width - max(floor, len(column.header)); spare > most && !idColumns[column.header] {

@@ -56,6 +56,7 @@ func TestTasksAreNamedByPrefixBranchOrFolder(t *testing.T) {
 	}
 	w.refused(1, "no task", "task", "archive", id[5:8])
 	w.refused(1, "no session", "session", "view", "nothing")
+	w.run("task", "wait", "fix")
 	check.Text(t, w.run("history", "--task", "fix"), id)
 
 	second := create(web)
@@ -69,7 +70,6 @@ func TestTasksAreNamedByPrefixBranchOrFolder(t *testing.T) {
 
 	// The folder never chooses a task to change, and does not outweigh a live one.
 	api.refused(2, "TASK is missing", "task", "archive")
-	w.run("task", "wait", id)
 	api.run("task", "archive", "fix")
 	means(api, second, "fix")
 	means(api, first)

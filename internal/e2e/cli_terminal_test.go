@@ -144,7 +144,12 @@ func TestCompletion(t *testing.T) {
 		"task create --repo acme/api --base t": "trunk", "task create --repo acme/api --workflow pl": "plan", "task create --agent cl": "claude",
 		"task create --permissions ": "read-only read-write full", "member set-role ann ": "viewer member admin",
 	} {
-		check.Equal(t, "the completions of "+line, strings.Join(w.completions(strings.Split(line, " ")...), " "), want)
+		// On a loaded machine the server may be too slow for one key press, which then gets nothing.
+		var got string
+		for presses := 0; presses == 0 || got == "" && want != "" && presses < 30; presses++ {
+			got = strings.Join(w.completions(strings.Split(line, " ")...), " ")
+		}
+		check.Equal(t, "the completions of "+line, got, want)
 	}
 
 	bash := exec.CommandContext(t.Context(), "bash", "--noprofile", "--norc", "-i")
@@ -156,9 +161,9 @@ func TestCompletion(t *testing.T) {
 	k.press("", "prompt> ")
 	k.press(`eval "$(foundry completion bash)"`+"\r", "prompt> ")
 	k.press("foundry ta\t", "task ")
-	k.press("vi\t", "ew ")
-	k.press("fix/\t", "retry ")
-	k.press("\r", task)
+	k.press("li\t", "st ")
+	k.press("--status=arc\t", "hived ")
+	k.press("\r", old[:11])
 	k.press("", "prompt> ")
 	k.press("exit\r", "exit")
 	k.rest(0)
