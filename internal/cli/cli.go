@@ -43,7 +43,7 @@ type Program struct {
 	Serve func(ctx context.Context, settings config.Config, ready func(url string, status contracts.Status)) error
 	// Diagnose checks the server that Serve would run. Settings that cannot be loaded are among its findings.
 	Diagnose func(ctx context.Context, flags config.Flags) (contracts.Diagnosis, error)
-	Offline Offline
+	Offline  Offline
 }
 
 // Offline is the work on a server's data that needs no server.
