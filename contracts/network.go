@@ -7,8 +7,8 @@ const (
 	MaxAllowedHosts = 500
 	MaxSecrets      = 100
 	MaxSecretBytes  = 64 << 10
-	// MaxSecretsBytes bounds all of its secrets together, well within what a process can be started with.
-	MaxSecretsBytes = 512 << 10
+	// MaxTotalSecretBytes bounds all of its secrets together, well within what a process can be started with.
+	MaxTotalSecretBytes = 512 << 10
 )
 
 // AllowHostRequest lets a repository's sandboxes reach a host.

@@ -20,14 +20,13 @@ const (
 
 // Question is something that an agent waits for a person to answer. A session has one at a time.
 type Question struct {
-	ID      QuestionID   `json:"id"`
-	Kind    QuestionKind `json:"kind" enum:"question,approval,gate"`
-	Text    string       `json:"text"`
-	Choices []string     `json:"choices,omitempty"`
-	// CallID, Tool and Input are those of the call that waits. An approval is shown with its input.
-	CallID string          `json:"callId"`
-	Tool   string          `json:"tool"`
-	Input  json.RawMessage `json:"input,omitempty"`
+	ID      QuestionID      `json:"id"`
+	Kind    QuestionKind    `json:"kind" enum:"question,approval,gate"`
+	Text    string          `json:"text"`
+	Choices []string        `json:"choices,omitempty"`
+	CallID  string          `json:"callId" doc:"With tool and input, that of the call that waits. A gate has none."`
+	Tool    string          `json:"tool"`
+	Input   json.RawMessage `json:"input,omitempty"`
 	Subagent
 }
 

@@ -9,8 +9,8 @@ type ScheduleID string
 const (
 	// MaxSchedules bounds those of one repository.
 	MaxSchedules = 50
-	// MaxScheduleName bounds a name, in characters.
-	MaxScheduleName = 100
+	// MaxScheduleNameLength bounds a name, in characters.
+	MaxScheduleNameLength = 100
 	// MaxSchedulePromptBytes is less than a task's, since every list of schedules has their prompts.
 	MaxSchedulePromptBytes = 64 << 10
 )

@@ -22,15 +22,26 @@ type TrySetupRequest struct {
 	SandboxProviderID SandboxProviderID `json:"sandboxProviderId,omitempty" doc:"By default the repository's, or else the server's."`
 }
 
+// WarmSnapshotStatus is where a [WarmSnapshot] stands.
+type WarmSnapshotStatus string
+
+// The statuses of a warm snapshot.
+const (
+	WarmSnapshotQueued   WarmSnapshotStatus = "queued"
+	WarmSnapshotBuilding WarmSnapshotStatus = "building"
+	WarmSnapshotReady    WarmSnapshotStatus = "ready"
+	WarmSnapshotFailed   WarmSnapshotStatus = "failed"
+)
+
 // WarmSnapshot is a provider's copy of a repository's clone and setup, from which its tasks start.
 type WarmSnapshot struct {
-	TaskID            TaskID            `json:"taskId" doc:"The task that builds it, which is in no list and is deleted afterwards."`
-	SandboxProviderID SandboxProviderID `json:"sandboxProviderId"`
-	NodeID            NodeID            `json:"nodeId,omitempty" doc:"The node that has it, for a provider whose sandboxes live on one."`
-	Status            string            `json:"status" enum:"queued,building,ready,failed"`
-	Commit            string            `json:"commit,omitempty"`
-	Error             string            `json:"error,omitempty"`
-	CreatedAt         time.Time         `json:"createdAt"`
+	TaskID            TaskID             `json:"taskId" doc:"The task that builds it, which is in no list and is deleted afterwards."`
+	SandboxProviderID SandboxProviderID  `json:"sandboxProviderId"`
+	NodeID            NodeID             `json:"nodeId,omitempty" doc:"The node that has it, for a provider whose sandboxes live on one."`
+	Status            WarmSnapshotStatus `json:"status" enum:"queued,building,ready,failed"`
+	Commit            string             `json:"commit,omitempty"`
+	Error             string             `json:"error,omitempty"`
+	CreatedAt         time.Time          `json:"createdAt"`
 }
 
 // WarmSnapshotList is a repository's snapshots, newest first.

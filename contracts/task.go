@@ -83,7 +83,7 @@ type Task struct {
 	AskSessionID       SessionID         `json:"askSessionId,omitempty" doc:"The conversation about the task, once it has had a question. It is not among the sessions, and has no bearing on the status."`
 	Changes            Changes           `json:"changes"`
 	Publication        *Publication      `json:"publication,omitempty" doc:"The latest request to publish."`
-	Edit               *Edit             `json:"edit,omitempty" doc:"The latest request to rewind, revert, update or rename."`
+	Edit               *Edit             `json:"edit,omitempty" doc:"The latest request to rewind, revert, update, rename or catch up."`
 	Checkpoints        Checkpoints       `json:"checkpoints"`
 	Warnings           []string          `json:"warnings,omitempty"`
 	Issue              int               `json:"issue,omitempty" doc:"The issue on GitHub that it was started from, if any."`

@@ -24,8 +24,8 @@ const (
 	MaxTokenLifetime     = 365 * 24 * time.Hour
 )
 
-// MaxTokenLine is how many tokens and sign-ins one can descend from.
-const MaxTokenLine = 32
+// MaxTokenDepth is how many tokens and sign-ins one can descend from.
+const MaxTokenDepth = 32
 
 // TokenKind says how a token has come about.
 type TokenKind string

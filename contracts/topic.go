@@ -78,8 +78,7 @@ const (
 type SubscriptionRequest struct {
 	Op    SubscriptionOp `json:"op"`
 	Topic Topic          `json:"topic,omitempty"`
-	// After asks for the events that follow this seq, in place of a snapshot.
-	After *int64 `json:"after,omitempty"`
+	After *int64         `json:"after,omitempty" doc:"Asks for the events that follow this seq, in place of a snapshot."`
 }
 
 // SubscriptionError is the data of [EventError].

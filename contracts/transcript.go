@@ -48,10 +48,9 @@ type Subagent struct {
 
 // ToolStarted is the data of [EventToolStarted].
 type ToolStarted struct {
-	CallID string `json:"callId"`
-	Name   string `json:"name"`
-	// Input is what the model wrote: an object, or a string if that was not valid JSON.
-	Input json.RawMessage `json:"input"`
+	CallID string          `json:"callId"`
+	Name   string          `json:"name"`
+	Input  json.RawMessage `json:"input" doc:"What the model wrote: an object, or a string if that was not valid JSON."`
 	Subagent
 }
 
@@ -114,10 +113,8 @@ type TurnFinished struct {
 type Notice struct {
 	Kind NoticeKind `json:"kind"`
 	Text string     `json:"text"`
-	// Turn is that of the checkpoint to which the conversation has gone back, or from which it was forked.
-	Turn int `json:"turn,omitempty"`
-	// Host is the one that was blocked.
-	Host string `json:"host,omitempty"`
+	Turn int        `json:"turn,omitempty" doc:"That of the checkpoint to which the conversation has gone back, or from which it was forked."`
+	Host string     `json:"host,omitempty" doc:"The one that was blocked."`
 }
 
 // NoticeKind says what a [Notice] is about.

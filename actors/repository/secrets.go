@@ -58,9 +58,9 @@ func (s *state) setSecret(step *kernel.Step, c message.SetSecret, stored []Secre
 			count, size = count+1, size+len(other.Sealed)
 		}
 	}
-	if count > contracts.MaxSecrets || size > contracts.MaxSecretsBytes {
+	if count > contracts.MaxSecrets || size > contracts.MaxTotalSecretBytes {
 		return contracts.Secret{}, contracts.Problemf(contracts.CodeConflict,
-			"a repository has at most %d secrets, of %d KiB in all; remove one first", contracts.MaxSecrets, contracts.MaxSecretsBytes>>10)
+			"a repository has at most %d secrets, of %d KiB in all; remove one first", contracts.MaxSecrets, contracts.MaxTotalSecretBytes>>10)
 	}
 	if c.SetupOnly != nil {
 		next.SetupOnly = *c.SetupOnly

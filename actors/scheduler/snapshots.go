@@ -25,21 +25,13 @@ const (
 	buildLimit = 6 * time.Hour
 )
 
-type status string
-
-const (
-	queued   status = "queued"
-	building status = "building"
-	ready    status = "ready"
-)
-
 // A snapshot is one generation, which never changes once it is ready.
 type snapshot struct {
 	TaskID contracts.TaskID
 	message.SnapshotKey
 	// NodeID is set if the provider keeps it on one node. Each node then has generations of its own.
 	NodeID    contracts.NodeID
-	Status    status
+	Status    contracts.WarmSnapshotStatus
 	Commit    string
 	Error     string
 	CreatedAt time.Time
@@ -76,11 +68,14 @@ func generationsOf(ctx context.Context, q postgres.Querier, c message.ConsiderSn
 
 func (s *state) consider(step *kernel.Step, task message.ConsiderSnapshot, known generations) {
 	if !s.Warms(task.SandboxProviderID) || slices.ContainsFunc(known.all, func(k snapshot) bool {
-		return k.Status == queued || k.Status == building || step.Now.Sub(k.CreatedAt) < rebuildAfter || k.Status == ready && k.Commit == task.Commit
+		underWay := k.Status == contracts.WarmSnapshotQueued || k.Status == contracts.WarmSnapshotBuilding
+		return underWay || step.Now.Sub(k.CreatedAt) < rebuildAfter || k.Status == contracts.WarmSnapshotReady && k.Commit == task.Commit
 	}) {
 		return
 	}
-	step.Save(snapshots.Put(snapshot{TaskID: contracts.TaskID(step.NewID("task")), SnapshotKey: task.SnapshotKey, NodeID: known.node, Status: queued, CreatedAt: step.Now}))
+	step.Save(snapshots.Put(snapshot{
+		TaskID: contracts.TaskID(step.NewID("task")), SnapshotKey: task.SnapshotKey, NodeID: known.node, Status: contracts.WarmSnapshotQueued, CreatedAt: step.Now,
+	}))
 	step.Send(message.StartBuilds{})
 }
 
@@ -92,7 +87,7 @@ func nextBuilds(ctx context.Context, q postgres.Querier, _ message.StartBuilds) 
 
 func (*state) startBuilds(step *kernel.Step, _ message.StartBuilds, next []snapshot) {
 	for _, s := range next {
-		s.Status, s.CreatedAt = building, step.Now
+		s.Status, s.CreatedAt = contracts.WarmSnapshotBuilding, step.Now
 		step.Save(snapshots.Put(s))
 		step.Send(message.BuildSnapshot{RepositoryID: s.RepositoryID, TaskID: s.TaskID, SandboxProviderID: s.SandboxProviderID})
 	}
@@ -143,7 +138,7 @@ func SnapshotsOf(ctx context.Context, q postgres.Querier, repository contracts.R
 	for i, s := range found {
 		views[i] = contracts.WarmSnapshot{
 			TaskID: s.TaskID, SandboxProviderID: s.SandboxProviderID, NodeID: s.NodeID,
-			Status: string(s.Status), Commit: s.Commit, Error: s.Error, CreatedAt: s.CreatedAt,
+			Status: s.Status, Commit: s.Commit, Error: s.Error, CreatedAt: s.CreatedAt,
 		}
 	}
 	return views, err

@@ -81,9 +81,9 @@ func descentOf(ctx context.Context, q postgres.Querier, maker contracts.TokenID,
 
 // checkLine bounds what naming an author or counting against a limit has to walk through.
 func (d descent) checkLine() error {
-	if d.above >= contracts.MaxTokenLine {
+	if d.above >= contracts.MaxTokenDepth {
 		return contracts.Problemf(contracts.CodeConflict,
-			"this token or sign-in descends from %d others, which is the limit; use an earlier one, or sign in with GitHub", contracts.MaxTokenLine)
+			"this token or sign-in descends from %d others, which is the limit; use an earlier one, or sign in with GitHub", contracts.MaxTokenDepth)
 	}
 	return nil
 }

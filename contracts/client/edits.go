@@ -18,13 +18,13 @@ func (c *Client) Revert(ctx context.Context, id contracts.TaskID, request contra
 	return c.edit(ctx, id, contracts.EditRevert, request)
 }
 
-// Update merges the latest commits of the base branch. Conflicts are an error, and stay in the checkout.
-func (c *Client) Update(ctx context.Context, id contracts.TaskID) (contracts.Task, error) {
+// UpdateFromBase merges the latest commits of the base branch. Conflicts are an error, and stay in the checkout.
+func (c *Client) UpdateFromBase(ctx context.Context, id contracts.TaskID) (contracts.Task, error) {
 	return c.edit(ctx, id, contracts.EditUpdate, nil)
 }
 
-// Rename gives a task's branch another name, unless it has been pushed.
-func (c *Client) Rename(ctx context.Context, id contracts.TaskID, branch string) (contracts.Task, error) {
+// RenameBranch gives a task's branch another name, unless it has been pushed.
+func (c *Client) RenameBranch(ctx context.Context, id contracts.TaskID, branch string) (contracts.Task, error) {
 	return c.edit(ctx, id, contracts.EditRename, contracts.RenameRequest{Branch: branch})
 }
 

@@ -84,8 +84,8 @@ func (c *Client) Grant(ctx context.Context, repository, other string) ([]contrac
 	return list.Repositories, err
 }
 
-// Revoke undoes [Client.Grant].
-func (c *Client) Revoke(ctx context.Context, repository, other string) ([]contracts.RepositorySummary, error) {
+// RevokeGrant undoes [Client.Grant].
+func (c *Client) RevokeGrant(ctx context.Context, repository, other string) ([]contracts.RepositorySummary, error) {
 	list, err := call[contracts.GrantList](ctx, c, http.MethodDelete, pathOf("/v1/repositories/%s", repository)+pathOf("/grants/%s", other), nil)
 	return list.Repositories, err
 }

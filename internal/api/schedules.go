@@ -61,8 +61,8 @@ func (a *api) scheduleRoutes() {
 func (a *api) addSchedule(ctx context.Context, c call, in *addScheduleInput) (*scheduleBody, error) {
 	r := in.Body
 	r.Name, r.Cron, r.TimeZone = strings.TrimSpace(r.Name), strings.Join(strings.Fields(r.Cron), " "), cmp.Or(strings.TrimSpace(r.TimeZone), "UTC")
-	if utf8.RuneCountInString(r.Name) > contracts.MaxScheduleName || strings.ContainsFunc(r.Name, unicode.IsControl) {
-		return nil, invalid("a schedule's name is one line of at most %d characters", contracts.MaxScheduleName)
+	if utf8.RuneCountInString(r.Name) > contracts.MaxScheduleNameLength || strings.ContainsFunc(r.Name, unicode.IsControl) {
+		return nil, invalid("a schedule's name is one line of at most %d characters", contracts.MaxScheduleNameLength)
 	}
 	if err := a.checkScheduledWork(ctx, c.scope.Repository, &r.ScheduledWork); err != nil {
 		return nil, err

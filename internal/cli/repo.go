@@ -24,7 +24,7 @@ func (c *cli) repoCommand() *cobra.Command {
 		orCurrent(c.trySetupCommand()), c.repositorySandboxProviderCommand(), c.repositoryAutomationCommand(),
 		orCurrent(c.remote("snapshots REPO", "List the warm snapshots that its tasks start from", c.listSnapshots)),
 		c.grantVerb("grant REPO OTHER", "Let a repository's sandboxes fetch another repository", (*client.Client).Grant),
-		c.grantVerb("revoke REPO OTHER", "End such a grant", (*client.Client).Revoke),
+		c.grantVerb("revoke REPO OTHER", "End such a grant", (*client.Client).RevokeGrant),
 		orCurrent(c.remote("grants REPO", "List the other repositories that its sandboxes may fetch", func(ctx context.Context, api *client.Client, args []string) error {
 			others, err := api.Grants(ctx, args[0])
 			return c.showGrants(others, err)

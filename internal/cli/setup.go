@@ -128,6 +128,6 @@ func (c *cli) listSnapshots(ctx context.Context, api *client.Client, args []stri
 	}
 	return showList(c, snapshots, "The repository has no snapshot. One is built once a task has been set up.",
 		[]string{"PROVIDER", "STATUS", "COMMIT", "BEGUN", "ERROR"}, func(s contracts.WarmSnapshot) []string {
-			return []string{string(s.SandboxProviderID), s.Status, fmt.Sprintf("%.12s", s.Commit), c.when(s.CreatedAt), s.Error}
+			return []string{string(s.SandboxProviderID), string(s.Status), fmt.Sprintf("%.12s", s.Commit), c.when(s.CreatedAt), s.Error}
 		})
 }

@@ -38,8 +38,8 @@ func (c *cli) taskCommand() *cobra.Command {
 		c.publishCommand(),
 		c.readyCommand(),
 		c.mergeCommand(),
-		c.slowVerb("update TASK", "Merge the latest commits of the base branch", "Merging the base branch", (*client.Client).Update),
-		c.editVerb("rename TASK BRANCH", "Rename the branch, before it has been pushed", "Renaming the branch", (*client.Client).Rename))
+		c.slowVerb("update TASK", "Merge the latest commits of the base branch", "Merging the base branch", (*client.Client).UpdateFromBase),
+		c.editVerb("rename TASK BRANCH", "Rename the branch, before it has been pushed", "Renaming the branch", (*client.Client).RenameBranch))
 	section(command, "Work in the sandbox",
 		c.execCommand(),
 		c.shellCommand(),

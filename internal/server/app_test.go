@@ -45,7 +45,7 @@ func TestTheAppsTokensForGitAreNarrowed(t *testing.T) {
 	})
 	check.Text(t, w.shell(task, "git log -1 --format=%an"), "[bot]")
 
-	check.Equal(t, "the grants after revoking", len(must(w.Revoke(w.ctx, "acme/api", "acme/library"))), 0)
+	check.Equal(t, "the grants after revoking", len(must(w.RevokeGrant(w.ctx, "acme/api", "acme/library"))), 0)
 	check.Text(t, w.shell(task, fetch), "can reach only")
 }
 

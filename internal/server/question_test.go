@@ -142,7 +142,7 @@ func TestAStopDropsTheQuestion(t *testing.T) {
 	c.question()
 	_, err := w.Rewind(w.ctx, c.task.ID, contracts.RewindRequest{CheckpointChoice: contracts.CheckpointChoice{Turn: 1}})
 	wantProblem(t, err, contracts.CodeInvalid, "no checkpoint")
-	_, err = w.Update(w.ctx, c.task.ID)
+	_, err = w.UpdateFromBase(w.ctx, c.task.ID)
 	wantProblem(t, err, contracts.CodeConflict, "waits for a person", "foundry session stop "+string(c.id))
 
 	check.Equal(t, "the status in the answer to the stop", must(w.Stop(w.ctx, c.id)).Status, contracts.TaskRunning)

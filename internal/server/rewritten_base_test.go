@@ -19,7 +19,7 @@ func TestWhatTheBaseHasDroppedIsNotPublished(t *testing.T) {
 			task := w.finished("touch ours")
 			must(w.Publish(w.ctx, task.ID))
 			leak()
-			must(w.Update(w.ctx, task.ID))
+			must(w.UpdateFromBase(w.ctx, task.ID))
 			return task
 		},
 		"merged by the agent": func(w *world, leak func()) contracts.Task {
@@ -48,7 +48,7 @@ func TestWhatTheBaseHasDroppedIsNotPublished(t *testing.T) {
 
 			wantProblem(t, err, contracts.CodeUpstream, "has been rewritten", "foundry task update")
 			check.Equal(t, "the branches", w.repository.Branches(), before)
-			must(w.Update(w.ctx, task.ID))
+			must(w.UpdateFromBase(w.ctx, task.ID))
 			must(w.Publish(w.ctx, task.ID))
 			check.Equal(t, "the diff", w.changedNow(task), []string{"ours"})
 			check.Equal(t, "the pull request's files", gitAt(w.repository, "diff", "--name-only", "trunk..."+task.Branch), "ours")
@@ -67,7 +67,7 @@ func TestAForksPullRequestWaitsForAnUpdateFromARewrittenBase(t *testing.T) {
 	_, err := w.Publish(w.ctx, task.ID)
 
 	wantProblem(t, err, contracts.CodeUpstream, "foundry task update")
-	must(w.Update(w.ctx, task.ID))
+	must(w.UpdateFromBase(w.ctx, task.ID))
 	must(w.Publish(w.ctx, task.ID))
 	check.Equal(t, "the fork's changes", gitAt(fork, "diff", "--name-only", root, "trunk"), "ours\ntheirs")
 }

@@ -21,7 +21,7 @@ func TestTasksAreFoundByTextAndStatus(t *testing.T) {
 	named("Größe: 50% off", "two", "FAIL", contracts.TaskFailed)
 	old := named("Drop it", "three", "Hello", contracts.TaskReady)
 	second := must(w.AddSession(w.ctx, old.ID, contracts.CreateSessionRequest{}))
-	must(w.Rename(w.ctx, old.ID, "no-RETRY"))
+	must(w.RenameBranch(w.ctx, old.ID, "no-RETRY"))
 	must(w.Archive(w.ctx, old.ID, contracts.ArchiveTaskRequest{}))
 
 	for filter, want := range map[client.TaskFilter]string{

@@ -126,7 +126,7 @@ func TestManagingSecrets(t *testing.T) {
 	wantProblem(t, set("A", "nul\x00"), contracts.CodeInvalid, "NUL")
 	largest := strings.Repeat("x", contracts.MaxSecretBytes)
 	wantProblem(t, set("A", largest+"x"), contracts.CodeTooLarge, "64 KiB")
-	for i := range contracts.MaxSecretsBytes/contracts.MaxSecretBytes - 1 {
+	for i := range contracts.MaxTotalSecretBytes/contracts.MaxSecretBytes - 1 {
 		check.NoError(t, set(fmt.Sprint("A", i), largest))
 	}
 	wantProblem(t, set("B", largest), contracts.CodeConflict, "512 KiB")

@@ -97,7 +97,7 @@ func TestATaskStartsFromASnapshotAtTheTrueTip(t *testing.T) {
 	first := w.finished("echo by an agent > ~/left; echo x > loose")
 	snapshot := w.awaitSnapshot()
 	tip := w.repository.Tip("trunk")
-	check.Equal(t, "the snapshot", snapshot.Status+" "+snapshot.Commit, "ready "+tip)
+	check.Equal(t, "the snapshot", string(snapshot.Status)+" "+snapshot.Commit, "ready "+tip)
 
 	const look = "cat ~/setups ~/starts; ls . ~/left 2>/dev/null || true"
 	second := w.finished("true")

@@ -199,7 +199,7 @@ func TestALineOfTokensHasALimit(t *testing.T) {
 	t.Parallel()
 	w := startAsTeam(t)
 	last := w.Client
-	for range contracts.MaxTokenLine + 1 {
+	for range contracts.MaxTokenDepth + 1 {
 		last = w.mint(last, "", contracts.RoleAdmin, time.Hour).Client
 	}
 	_, err := last.CreateToken(w.ctx, contracts.CreateTokenRequest{Organization: "acme", Role: contracts.RoleViewer})

@@ -82,7 +82,7 @@ func TestVerifyHoldsTurnsOffAndRunsOnceAcrossARestart(t *testing.T) {
 	w.request("POST", "/v1/tasks/"+string(task.ID)+"/verify", "")
 	_, err := w.Publish(w.ctx, task.ID)
 	wantProblem(t, err, contracts.CodeConflict, "runs its verify command")
-	_, err = w.Update(w.ctx, task.ID)
+	_, err = w.UpdateFromBase(w.ctx, task.ID)
 	wantProblem(t, err, contracts.CodeConflict, "runs its verify command")
 	must(w.Send(w.ctx, task.Sessions[0].ID, "RUN: ls >>/tmp/runs"))
 
