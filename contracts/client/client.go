@@ -128,6 +128,15 @@ func call[T any](ctx context.Context, c *Client, method, path string, request an
 	return answer, nil
 }
 
+// do makes a request that has no body, and whose answer has none.
+func (c *Client) do(ctx context.Context, method, path string) error {
+	body, err := c.send(ctx, method, path, nil)
+	if err != nil {
+		return err
+	}
+	return body.Close()
+}
+
 // pages yields the items of a paged list, and asks for each page when it is needed.
 func pages[Page, Item any](ctx context.Context, c *Client, route string, query url.Values, open func(Page) (items []Item, next string)) iter.Seq2[Item, error] {
 	return func(yield func(Item, error) bool) {

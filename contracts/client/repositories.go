@@ -2,7 +2,6 @@ package client
 
 import (
 	"context"
-	"errors"
 	"net/http"
 	"net/url"
 
@@ -64,7 +63,7 @@ func (c *Client) SyncRepository(ctx context.Context, repository string) (contrac
 		}
 		return now, err
 	}
-	return asked, errors.New("the subscription has ended")
+	return asked, errEnded
 }
 
 // RemoveRepository removes a repository that has no unarchived tasks. Its archived tasks and its history stay.

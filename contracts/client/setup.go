@@ -2,7 +2,6 @@ package client
 
 import (
 	"context"
-	"errors"
 	"io"
 	"net/http"
 
@@ -70,7 +69,7 @@ func (c *Client) followLog(ctx context.Context, id contracts.TaskID, w io.Writer
 			return task, err
 		}
 	}
-	return task, errors.New("the subscription has ended")
+	return task, errEnded
 }
 
 // logFollower writes each byte once, though the stored log and the events overlap.

@@ -215,6 +215,9 @@ func refusalOf(event contracts.Event) error {
 	return contracts.Problemf(refusal.Code, "%s", refusal.Message)
 }
 
+// errEnded follows a loop over a subscription, which never ends without an error of its own.
+var errEnded = errors.New("the subscription has ended")
+
 // Subscribe is a [Stream] of one topic. It ends only with an error, which is ctx's when that ends.
 func (c *Client) Subscribe(ctx context.Context, topic contracts.Topic) iter.Seq2[contracts.Event, error] {
 	return c.subscribe(ctx, topic, nil)

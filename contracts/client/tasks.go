@@ -3,7 +3,6 @@ package client
 import (
 	"cmp"
 	"context"
-	"errors"
 	"iter"
 	"net/http"
 	"net/url"
@@ -96,8 +95,6 @@ func (c *Client) AwaitTask(ctx context.Context, id contracts.TaskID, done func(c
 	}
 	return task, errEnded
 }
-
-var errEnded = errors.New("the subscription has ended")
 
 func deleted(id contracts.TaskID) error {
 	return contracts.Problemf(contracts.CodeNotFound, "%s has been deleted", id)

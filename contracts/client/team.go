@@ -19,11 +19,7 @@ func (c *Client) Admit(ctx context.Context, owner string) (contracts.Admission, 
 
 // Dismiss undoes [Client.Admit] for an organization, which is named by its id or login.
 func (c *Client) Dismiss(ctx context.Context, organization string) error {
-	body, err := c.send(ctx, http.MethodDelete, pathOf("/v1/admissions/%s", organization), nil)
-	if err != nil {
-		return err
-	}
-	return body.Close()
+	return c.do(ctx, http.MethodDelete, pathOf("/v1/admissions/%s", organization))
 }
 
 // GitHubApp reads the server's App, and where it is installed and admitted. It is for the server's owner.

@@ -27,20 +27,12 @@ func terminalPath(task contracts.TaskID, id contracts.TerminalID) string {
 
 // CloseTerminal ends a terminal's shell, and forgets its output.
 func (c *Client) CloseTerminal(ctx context.Context, task contracts.TaskID, id contracts.TerminalID) error {
-	return c.remove(ctx, terminalPath(task, id))
+	return c.do(ctx, http.MethodDelete, terminalPath(task, id))
 }
 
 // EndProcess ends a background process and its descendants.
 func (c *Client) EndProcess(ctx context.Context, task contracts.TaskID, pid int) error {
-	return c.remove(ctx, pathOf("/v1/tasks/%s", task)+fmt.Sprint("/processes/", pid))
-}
-
-func (c *Client) remove(ctx context.Context, path string) error {
-	body, err := c.send(ctx, http.MethodDelete, path, nil)
-	if err != nil {
-		return err
-	}
-	return body.Close()
+	return c.do(ctx, http.MethodDelete, pathOf("/v1/tasks/%s", task)+fmt.Sprint("/processes/", pid))
 }
 
 // Window is the client's side of a terminal. Only Output is needed.

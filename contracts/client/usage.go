@@ -68,9 +68,5 @@ func (c *Client) SetBudget(ctx context.Context, ref BudgetRef, limit contracts.M
 
 // ClearBudget removes a limit, if there is one.
 func (c *Client) ClearBudget(ctx context.Context, ref BudgetRef) error {
-	body, err := c.send(ctx, http.MethodDelete, ref.path(), nil)
-	if err != nil {
-		return err
-	}
-	return body.Close()
+	return c.do(ctx, http.MethodDelete, ref.path())
 }

@@ -33,9 +33,5 @@ func (c *Client) SignInURL(link contracts.SignInLink, next string) string {
 
 // SignOut ends the client's token, which must be a [Login]'s, or the value of a browser's cookie.
 func (c *Client) SignOut(ctx context.Context) error {
-	body, err := c.send(ctx, http.MethodPost, "/v1/sign-out", nil)
-	if err != nil {
-		return err
-	}
-	return body.Close()
+	return c.do(ctx, http.MethodPost, "/v1/sign-out")
 }
