@@ -61,9 +61,3 @@ func admissionOf(account github.Account, admitted bool) contracts.Admission {
 		Admitted:     admitted, Installed: account.Installation.ID != 0, Suspended: account.Installation.Suspended,
 	}
 }
-
-func (a *api) tell(ctx context.Context, origin kernel.Origin, command kernel.Command) error {
-	ctx, cancel := a.Health.Within(ctx, commandTimeout)
-	defer cancel()
-	return a.Kernel.Tell(ctx, origin, command)
-}

@@ -83,7 +83,7 @@ func (a *api) openPull(ctx context.Context, name github.Name, number int) (githu
 	case !found:
 		err = contracts.Problemf(contracts.CodeNotFound, "%s has no pull request #%d; `foundry repo view %[1]s` lists the open ones", name, number)
 	case pull.State != contracts.PullRequestOpen:
-		err = contracts.Problemf(contracts.CodeConflict, "pull request #%d is %s; a task starts from an open one, or from a branch with --on", number, pull.State)
+		err = conflict("pull request #%d is %s; a task starts from an open one, or from a branch with --on", number, pull.State)
 	}
 	return pull, err
 }

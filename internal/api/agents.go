@@ -2,15 +2,11 @@ package api
 
 import (
 	"context"
-	"encoding/json"
-	"errors"
 	"net/http"
-	"reflect"
 	"slices"
 	"sync"
 
 	"github.com/danielgtaylor/huma/v2"
-	"github.com/danielgtaylor/huma/v2/adapters/humago"
 
 	"github.com/foundry-agents/foundry/contracts"
 	"github.com/foundry-agents/foundry/integrations/model"
@@ -41,7 +37,7 @@ func (a *api) agentRoutes() {
 		})
 	op := answering(http.StatusOK, operation(http.MethodPost, "/v1/agents/{agent}/install", "installAgent", "Install an agent ahead of its first use"),
 		"For whoever may create a task. Streams one JSON object a line. It joins an installation that is under way, and hanging up does not end one.")
-	op.Responses = streamed(linesType, a.rest.OpenAPI().Components.Schemas.Schema(reflect.TypeFor[contracts.InstallOutput](), true, ""))
+	op.Responses = streamedLines[contracts.InstallOutput](a)
 	route(a, contracts.RoleMember, op, a.installAgent)
 }
 
@@ -94,12 +90,9 @@ func (a *api) installAgent(ctx context.Context, c call, in *agentInput) (*huma.S
 		}
 	}
 	return &huma.StreamResponse{Body: func(response huma.Context) {
-		_, w := humago.Unwrap(response)
-		w.Header().Set("Content-Type", linesType)
+		try := beginLines[contracts.InstallOutput](response)
 		// A line that cannot be sent has nobody to read it, and ctx then ends.
-		send := func(line contracts.InstallOutput) {
-			_ = errors.Join(json.NewEncoder(w).Encode(line), http.NewResponseController(w).Flush())
-		}
+		send := func(line contracts.InstallOutput) { _ = try(line) }
 		if err := a.install(ctx, definition.Package, func(p depot.Progress) {
 			send(contracts.InstallOutput{Progress: (*contracts.AgentProgress)(&p)})
 		}); err != nil {

@@ -200,7 +200,7 @@ func newAPI(deps Deps) (*api, *http.ServeMux) {
 	a.changeRoutes()
 	a.versionRoute()
 	a.fileRoutes()
-	a.pushRoute()
+	a.publishRoutes()
 	a.mergeRoutes()
 	a.draftPullRoute()
 	a.automationRoutes()

@@ -24,7 +24,7 @@ var errStalled = errors.New("the caller has stopped reading")
 func (a *api) backupRoute() {
 	op := answering(http.StatusOK, operation(http.MethodGet, "/v1/backup", "getBackup", "Download a backup of all that is stored"),
 		"Only the server's owner can. `foundry restore` takes it. It does not hold the secret key.")
-	op.Responses = streamed(backupType, &huma.Schema{Type: huma.TypeString, Format: "binary"})
+	op.Responses = streamedBytes(backupType)
 	route(a, contracts.RoleAdmin, op, func(ctx context.Context, _ call, _ *settingsInput) (*huma.StreamResponse, error) {
 		r, w := io.Pipe()
 		go func() { w.CloseWithError(a.Backup(ctx, w)) }()

@@ -15,9 +15,6 @@ import (
 	"github.com/foundry-agents/foundry/internal/blob"
 )
 
-// binaryType keeps a browser from running what an agent wrote.
-const binaryType = "application/octet-stream"
-
 type uploadInput struct {
 	RepositoryPath
 	RawBody []byte `contentType:"application/octet-stream"`
@@ -35,7 +32,7 @@ func (a *api) blobRoutes() {
 	upload.MaxBodyBytes = contracts.MaxAttachmentBytes
 	route(a, contracts.RoleMember, upload, a.upload)
 	download := operation(http.MethodGet, "/v1/tasks/{task}/blobs/{digest}", "getBlob", "Download an attachment, or the whole of a long message or output")
-	download.Responses = streamed(binaryType, &huma.Schema{Type: huma.TypeString, Format: "binary"})
+	download.Responses = streamedBytes(binaryType)
 	route(a, contracts.RoleViewer, download, a.getBlob)
 }
 

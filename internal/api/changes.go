@@ -2,15 +2,13 @@ package api
 
 import (
 	"context"
-	"io"
 	"net/http"
-	"strconv"
-
-	"github.com/danielgtaylor/huma/v2"
 
 	"github.com/foundry-agents/foundry/actors/checkout"
 	"github.com/foundry-agents/foundry/actors/message"
+	"github.com/foundry-agents/foundry/actors/task"
 	"github.com/foundry-agents/foundry/contracts"
+	"github.com/foundry-agents/foundry/integrations/postgres"
 	"github.com/foundry-agents/foundry/internal/blob"
 	"github.com/foundry-agents/foundry/internal/storeddiff"
 )
@@ -75,34 +73,37 @@ func (a *api) changeRoutes() {
 		})
 }
 
-func blobRoute[I input](a *api, op huma.Operation, contentType string, open func(context.Context, *I) (*blob.Reader, error)) {
-	op.Responses = streamed(contentType, &huma.Schema{Type: huma.TypeString, Format: "binary"})
-	route(a, contracts.RoleViewer, op, func(ctx context.Context, _ call, in *I) (*huma.StreamResponse, error) {
-		reader, err := open(ctx, in)
-		if err != nil {
-			return nil, err
+// storedDiff is the one place that finds the diff which a request names.
+func (a *api) storedDiff(ctx context.Context, in DiffPath) (storeddiff.Ref, error) {
+	if in.Turn != 0 && in.SinceReview {
+		return storeddiff.Ref{}, invalid("ask for the diff of a turn or for that since your review, not both")
+	}
+	if in.Turn == 0 && in.Session != "" {
+		return storeddiff.Ref{}, invalid("the sessions of a task share its files; name a session only with one of its turns")
+	}
+	var mark contracts.ReviewMark
+	if in.SinceReview {
+		var err error
+		if mark, err = task.Reviewed(ctx, a.DB, in.Task, callOf(ctx).UserID); err != nil {
+			return storeddiff.Ref{}, err
 		}
-		return a.download(contentType, reader.Size, io.NopCloser(reader)), nil
-	})
-}
-
-// download sends content, whose size is -1 if it is not known.
-func (a *api) download(contentType string, size int64, content io.ReadCloser) *huma.StreamResponse {
-	return &huma.StreamResponse{Body: func(response huma.Context) {
-		defer content.Close()
-		response.SetHeader("Content-Type", contentType)
-		if size >= 0 {
-			response.SetHeader("Content-Length", strconv.FormatInt(size, 10))
+	}
+	if in.Turn == 0 && mark.Checkpoint == 0 {
+		return checkout.StoredDiff(ctx, a.DB, in.Task)
+	}
+	to, err := checkout.Find(ctx, a.DB, in.Task, contracts.CheckpointChoice{SessionID: in.Session, Turn: in.Turn})
+	if err != nil {
+		return storeddiff.Ref{}, err
+	}
+	from := mark.Checkpoint
+	if in.Turn != 0 {
+		if from, err = checkout.TurnStart(ctx, a.DB, in.Task, to.Checkpoint); err != nil {
+			return storeddiff.Ref{}, err
 		}
-		if _, err := io.Copy(response.BodyWriter(), content); err != nil && response.Context().Err() == nil {
-			a.Log.WarnContext(response.Context(), "a download broke off", "operation", response.Operation().OperationID, "task", response.Param("task"), "error", err)
-			// A broken connection keeps the client from taking the part for the whole.
-			panic(http.ErrAbortHandler)
-		}
-	}}
-}
-
-// streamed describes an answer that its handler writes itself.
-func streamed(contentType string, schema *huma.Schema) map[string]*huma.Response {
-	return map[string]*huma.Response{"200": {Description: "OK", Content: map[string]*huma.MediaType{contentType: {Schema: schema}}}}
+	}
+	ref, err := a.Compare(ctx, in.Task, from, to.Checkpoint)
+	if postgres.IsOutage(err) {
+		return ref, err
+	}
+	return ref, sandboxProblem(err)
 }

@@ -11,9 +11,7 @@ import (
 	"github.com/foundry-agents/foundry/actors/task"
 	"github.com/foundry-agents/foundry/actors/workflow"
 	"github.com/foundry-agents/foundry/contracts"
-	"github.com/foundry-agents/foundry/integrations/postgres"
 	"github.com/foundry-agents/foundry/internal/access"
-	"github.com/foundry-agents/foundry/internal/storeddiff"
 )
 
 type listCheckpointsInput struct {
@@ -78,39 +76,4 @@ func (a *api) forkTask(ctx context.Context, c call, in *taskInput[contracts.Fork
 	}
 	reservation, err := askWithinBudget(ctx, a, repository, reserve.Prompt, c.origin(), reserve)
 	return respond(task.Reserved(reservation), err)
-}
-
-// storedDiff is the one place that finds the diff which a request names.
-func (a *api) storedDiff(ctx context.Context, in DiffPath) (storeddiff.Ref, error) {
-	if in.Turn != 0 && in.SinceReview {
-		return storeddiff.Ref{}, invalid("ask for the diff of a turn or for that since your review, not both")
-	}
-	if in.Turn == 0 && in.Session != "" {
-		return storeddiff.Ref{}, invalid("the sessions of a task share its files; name a session only with one of its turns")
-	}
-	var mark contracts.ReviewMark
-	if in.SinceReview {
-		var err error
-		if mark, err = task.Reviewed(ctx, a.DB, in.Task, callOf(ctx).UserID); err != nil {
-			return storeddiff.Ref{}, err
-		}
-	}
-	if in.Turn == 0 && mark.Checkpoint == 0 {
-		return checkout.StoredDiff(ctx, a.DB, in.Task)
-	}
-	to, err := checkout.Find(ctx, a.DB, in.Task, contracts.CheckpointChoice{SessionID: in.Session, Turn: in.Turn})
-	if err != nil {
-		return storeddiff.Ref{}, err
-	}
-	from := mark.Checkpoint
-	if in.Turn != 0 {
-		if from, err = checkout.TurnStart(ctx, a.DB, in.Task, to.Checkpoint); err != nil {
-			return storeddiff.Ref{}, err
-		}
-	}
-	ref, err := a.Compare(ctx, in.Task, from, to.Checkpoint)
-	if postgres.IsOutage(err) {
-		return ref, err
-	}
-	return ref, sandboxProblem(err)
 }

@@ -62,7 +62,7 @@ func (a *api) deliveryRoutes() {
 	route(a, contracts.RoleAdmin, operation(http.MethodGet, "/v1/deliveries/{delivery}/body", "getDeliveryBody", "Read a delivery's body, as it was signed"),
 		func(ctx context.Context, _ call, in *deliveryInput) (*rawBody, error) {
 			data, err := webhook.Body(ctx, a.DB, in.Delivery)
-			return &rawBody{ContentType: "application/octet-stream", Body: data}, err
+			return &rawBody{ContentType: binaryType, Body: data}, err
 		})
 	route(a, contracts.RoleAdmin, answering(http.StatusOK,
 		operation(http.MethodPost, "/v1/deliveries/{delivery}/replay", "replayDelivery", "Process a delivery again"),

@@ -11,12 +11,6 @@ import (
 	"github.com/foundry-agents/foundry/contracts"
 )
 
-// taskInput is a route of a task that takes a body.
-type taskInput[Body any] struct {
-	TaskPath
-	Body Body
-}
-
 func (a *api) editRoutes() {
 	editRoute(a, "rewind", "Put the files and the conversation back as they were at a checkpoint",
 		func(ctx context.Context, in *taskInput[contracts.RewindRequest]) (message.Edit, error) {

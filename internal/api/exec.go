@@ -4,17 +4,14 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
-	"reflect"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/danielgtaylor/huma/v2"
-	"github.com/danielgtaylor/huma/v2/adapters/humago"
 
 	"github.com/foundry-agents/foundry/actors/kernel"
 	"github.com/foundry-agents/foundry/actors/message"
@@ -24,10 +21,7 @@ import (
 	"github.com/foundry-agents/foundry/internal/sandbox"
 )
 
-const (
-	linesType          = "application/x-ndjson"
-	defaultExecTimeout = time.Hour
-)
+const defaultExecTimeout = time.Hour
 
 type execInput struct {
 	TaskPath
@@ -37,7 +31,7 @@ type execInput struct {
 func (a *api) execRoute() {
 	op := answering(http.StatusOK, operation(http.MethodPost, "/v1/tasks/{task}/exec", "exec", "Run a command in the task's checkout"),
 		"Streams one JSON object a line. Hanging up ends the command. A repeated idempotency key does not run it again.")
-	op.Responses = streamed(linesType, a.rest.OpenAPI().Components.Schemas.Schema(reflect.TypeFor[contracts.ExecOutput](), true, ""))
+	op.Responses = streamedLines[contracts.ExecOutput](a)
 	route(a, contracts.RoleMember, op, a.exec)
 }
 
@@ -56,11 +50,7 @@ func (a *api) exec(ctx context.Context, c call, in *execInput) (*huma.StreamResp
 		return nil, err
 	}
 	return &huma.StreamResponse{Body: func(response huma.Context) {
-		_, w := humago.Unwrap(response)
-		w.Header().Set("Content-Type", linesType)
-		send := func(line contracts.ExecOutput) error {
-			return errors.Join(json.NewEncoder(w).Encode(line), http.NewResponseController(w).Flush())
-		}
+		send := beginLines[contracts.ExecOutput](response)
 		ctx, end := a.whileMember(ctx, c.era, c.TokenID, c.scope.Task)
 		defer end(nil)
 		exit, lost, err := box.Exec(ctx, sandbox.Command{

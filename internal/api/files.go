@@ -34,7 +34,7 @@ func (a *api) fileRoutes() {
 
 	op := answering(http.StatusOK, operation(http.MethodGet, "/v1/tasks/{task}/files/content", "getFile", "Download a file of the checkout"),
 		live+" A symlink gives its target's name.")
-	op.Responses = streamed(binaryType, &huma.Schema{Type: huma.TypeString, Format: "binary"})
+	op.Responses = streamedBytes(binaryType)
 	route(a, contracts.RoleViewer, op, a.getFile)
 }
 
@@ -75,11 +75,11 @@ func (a *api) checkoutOf(ctx context.Context, id contracts.TaskID) (*sandbox.San
 	case err != nil:
 		return nil, err
 	case current.Status == contracts.TaskArchived:
-		return nil, contracts.Problemf(contracts.CodeConflict, "%s is archived, and has no checkout; `foundry task diff` still shows its changes", id)
+		return nil, conflict("%s is archived, and has no checkout; `foundry task diff` still shows its changes", id)
 	// The files are there during a first setup, but not yet during one that a restore is to follow.
 	case current.AwaitsCheckout() && (current.Step != contracts.StepSetup || current.Checkpoints.Latest > 0),
 		current.Step == contracts.StepSandbox, current.Step == contracts.StepClone:
-		return nil, contracts.Problemf(contracts.CodeConflict, "%s has no checkout yet; wait for it with `foundry task wait`", id)
+		return nil, conflict("%s has no checkout yet; wait for it with `foundry task wait`", id)
 	}
 	return a.Sandboxes.Open(current.SandboxID), nil
 }

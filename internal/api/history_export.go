@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"reflect"
 	"strconv"
 	"time"
 
@@ -44,7 +43,7 @@ var exportFormats = map[contracts.ExportFormat]struct {
 	contentType string
 	begin       func(io.Writer) (recordWriter, error)
 }{
-	contracts.ExportJSONLines: {"application/x-ndjson", beginJSONLines},
+	contracts.ExportJSONLines: {linesType, beginJSONLines},
 	contracts.ExportCSV:       {"text/csv; charset=utf-8", beginCSV},
 }
 
@@ -67,8 +66,7 @@ func beginCSV(w io.Writer) (recordWriter, error) {
 func (a *api) exportRoute() {
 	op := answering(http.StatusOK, operation(http.MethodGet, "/v1/history/export", "exportHistory", "Download who did what, oldest first"),
 		"A `HistoryRecord` on each line, or CSV in which an apostrophe precedes whatever a spreadsheet could take for a formula.")
-	op.Responses = streamed(exportFormats[contracts.ExportJSONLines].contentType,
-		a.rest.OpenAPI().Components.Schemas.Schema(reflect.TypeFor[contracts.HistoryRecord](), true, ""))
+	op.Responses = streamedLines[contracts.HistoryRecord](a)
 	op.Responses["200"].Content["text/csv"] = &huma.MediaType{Schema: &huma.Schema{Type: huma.TypeString}}
 	route(a, contracts.RoleViewer, op, func(ctx context.Context, c call, in *exportInput) (*huma.StreamResponse, error) {
 		sight, err := a.guard.Sight(ctx, c.Principal)

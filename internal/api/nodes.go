@@ -68,9 +68,9 @@ func (a *api) drain(ctx context.Context, c call, name string, wanted bool) (none
 	switch {
 	case !wanted:
 	case peer.Term == "":
-		return none, contracts.Problemf(contracts.CodeConflict, "%s is %s, and only a running node can pass its work on; its tasks are rebuilt elsewhere when they are next used", name, peer.Status())
+		return none, conflict("%s is %s, and only a running node can pass its work on; its tasks are rebuilt elsewhere when they are next used", name, peer.Status())
 	case !peer.Draining && !slices.ContainsFunc(peers, takesOver):
-		return none, contracts.Problemf(contracts.CodeConflict, "%s is the only active node, so none could take its work; start another with FOUNDRY_CLUSTER_LISTEN first", name)
+		return none, conflict("%s is the only active node, so none could take its work; start another with FOUNDRY_CLUSTER_LISTEN first", name)
 	default:
 		command.Run = peer.Run
 	}
@@ -99,7 +99,7 @@ func findNode(peers []cluster.Peer, name string) (none cluster.Peer, _ error) {
 	case 1:
 		return found[0], nil
 	}
-	return none, contracts.Problemf(contracts.CodeInvalid, "%d nodes are called %s; name one by its id, from `foundry node list`", len(found), name)
+	return none, invalid("%d nodes are called %s; name one by its id, from `foundry node list`", len(found), name)
 }
 
 func (a *api) describeNodes(ctx context.Context, peers ...cluster.Peer) ([]contracts.Node, error) {

@@ -17,6 +17,7 @@ import (
 	"github.com/foundry-agents/foundry/contracts"
 	"github.com/foundry-agents/foundry/integrations/postgres"
 	"github.com/foundry-agents/foundry/internal/observe"
+	"github.com/foundry-agents/foundry/internal/sandbox"
 )
 
 const problemType = "application/problem+json"
@@ -91,4 +92,21 @@ func (a *api) writeProblem(w http.ResponseWriter, r *http.Request, err error) {
 
 func invalid(format string, args ...any) error {
 	return contracts.Problemf(contracts.CodeInvalid, format, args...)
+}
+
+func conflict(format string, args ...any) error {
+	return contracts.Problemf(contracts.CodeConflict, format, args...)
+}
+
+// sandboxProblem words for the user what has gone wrong on the way to a sandbox or in it.
+func sandboxProblem(err error) error {
+	switch {
+	case err == nil, errors.Is(err, errLeft), contracts.CodeOf(err) != "":
+		return err
+	case errors.Is(err, sandbox.ErrGone):
+		return contracts.Problemf(contracts.CodeConflict, "%v", sandbox.ErrGone)
+	case errors.Is(err, sandbox.ErrLinkBroken):
+		return contracts.Problemf(contracts.CodeUnavailable, "%v; try again", err)
+	}
+	return contracts.Problemf(contracts.CodeUpstream, "the task's sandbox cannot be reached: %v", err)
 }

@@ -101,7 +101,3 @@ func (a *api) setPullDraft(ctx context.Context, c call, in *taskInput[contracts.
 	p.Draft = draft
 	return respond(p.public(), a.tell(ctx, c.settled(), message.RecordInTask{TaskID: in.Task, Action: action, Detail: fmt.Sprintf("#%d", p.Number)}))
 }
-
-func conflict(format string, args ...any) error {
-	return contracts.Problemf(contracts.CodeConflict, format, args...)
-}

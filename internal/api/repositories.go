@@ -81,7 +81,7 @@ func (a *api) removeRepository(ctx context.Context, c call, in *RepositoryPath) 
 			return nil, err
 		}
 		if len(ids) > 1 {
-			return nil, contracts.Problemf(contracts.CodeConflict, "several repositories have had the name %s, oldest first %v; remove one by its id", name, ids)
+			return nil, conflict("several repositories have had the name %s, oldest first %v; remove one by its id", name, ids)
 		}
 	}
 	return respond(ask(ctx, a, c.settled(), message.RemoveRepository{RepositoryID: c.scope.Repository}))

@@ -144,6 +144,12 @@ func ask[R any](ctx context.Context, a *api, origin kernel.Origin, request kerne
 	return kernel.Ask(ctx, a.Kernel, origin, request)
 }
 
+func (a *api) tell(ctx context.Context, origin kernel.Origin, command kernel.Command) error {
+	ctx, cancel := a.Health.Within(ctx, commandTimeout)
+	defer cancel()
+	return a.Kernel.Tell(ctx, origin, command)
+}
+
 // read runs an actor's read function on one snapshot of the database.
 func read[Arg, T any](ctx context.Context, a *api, query func(context.Context, postgres.Querier, Arg) (T, error), arg Arg) (T, error) {
 	return postgres.Snapshot(ctx, a.DB, func(q postgres.Querier) (T, error) { return query(ctx, q, arg) })

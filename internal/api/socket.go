@@ -17,7 +17,6 @@ import (
 	"github.com/foundry-agents/foundry/contracts"
 	"github.com/foundry-agents/foundry/internal/access"
 	"github.com/foundry-agents/foundry/internal/hub"
-	"github.com/foundry-agents/foundry/internal/sandbox"
 )
 
 const (
@@ -144,17 +143,4 @@ func (s socket) receive(take func([]byte) (int, error), obey func(contracts.Sign
 		}
 		_ = obey(signal)
 	}
-}
-
-// sandboxProblem words for the user what has gone wrong on the way to a sandbox or in it.
-func sandboxProblem(err error) error {
-	switch {
-	case err == nil, errors.Is(err, errLeft), contracts.CodeOf(err) != "":
-		return err
-	case errors.Is(err, sandbox.ErrGone):
-		return contracts.Problemf(contracts.CodeConflict, "%v", sandbox.ErrGone)
-	case errors.Is(err, sandbox.ErrLinkBroken):
-		return contracts.Problemf(contracts.CodeUnavailable, "%v; try again", err)
-	}
-	return contracts.Problemf(contracts.CodeUpstream, "the task's sandbox cannot be reached: %v", err)
 }

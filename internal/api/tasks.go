@@ -5,7 +5,6 @@ import (
 	"context"
 	"net/http"
 	"strings"
-	"unicode"
 	"unicode/utf8"
 
 	"github.com/danielgtaylor/huma/v2"
@@ -25,6 +24,12 @@ type TaskPath struct {
 
 func (in TaskPath) resource() access.Resource {
 	return access.Resource{Kind: access.Task, Ref: string(in.Task)}
+}
+
+// taskInput is a route of a task that takes a body.
+type taskInput[Body any] struct {
+	TaskPath
+	Body Body
 }
 
 type createTaskInput struct {
@@ -83,10 +88,6 @@ func (a *api) taskRoutes() {
 	route(a, contracts.RoleMember, answering(http.StatusAccepted,
 		operation(http.MethodPost, "/v1/tasks/{task}/retry", "retryTask", "Retry a failed task, or its workflow from a stage"),
 		"Without a body it repeats the step that failed, and none before it. That also takes up a workflow that was stopped."), a.retryTask)
-	a.publishRoute()
-	taskCommandRoute(a, operation(http.MethodPost, "/v1/tasks/{task}/publish/cancel", "cancelPublication", "End a publication that is running"),
-		"A push that has landed is not undone.",
-		func(id contracts.TaskID) message.CancelPublication { return message.CancelPublication{TaskID: id} })
 }
 
 // taskCommandRoute adds a route with no body, on which a member has a task begin something.
@@ -129,30 +130,4 @@ func (a *api) checkReservation(ctx context.Context, r *message.ReserveTask) erro
 		return err
 	}
 	return a.chooseSandboxProvider(ctx, r.RepositoryID, &r.SandboxProviderID)
-}
-
-// checkTitle also trims the title.
-func checkTitle(title *string) error {
-	*title = strings.TrimSpace(*title)
-	if utf8.RuneCountInString(*title) > contracts.MaxTitleLength || strings.ContainsFunc(*title, unicode.IsControl) {
-		return invalid("a title is one line of at most %d characters", contracts.MaxTitleLength)
-	}
-	return nil
-}
-
-func checkMessage(what, text string) error {
-	if strings.TrimSpace(text) == "" {
-		return invalid("the %s is empty; say what the agent should do", what)
-	}
-	return checkText(what, text, contracts.MaxMessageBytes)
-}
-
-func checkText(what, text string, limit int) error {
-	switch {
-	case len(text) > limit:
-		return contracts.Problemf(contracts.CodeTooLarge, "the %s has %d bytes, and the limit is %d KiB", what, len(text), limit>>10)
-	case strings.ContainsRune(text, 0):
-		return invalid("the %s holds a NUL byte; if it comes from a file, save that as UTF-8", what)
-	}
-	return nil
 }

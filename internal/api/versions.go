@@ -22,7 +22,7 @@ type fileVersionInput struct {
 func (a *api) versionRoute() {
 	op := answering(http.StatusOK, operation(http.MethodGet, "/v1/tasks/{task}/diff/content", "getFileVersion", "Download a changed file as it is before or after the stored diff"),
 		"Of 16 MiB at most. Images are stored with the diff; any other file is read from the sandbox, and may wake it. A file in Git LFS gives its content.")
-	op.Responses = streamed(binaryType, &huma.Schema{Type: huma.TypeString, Format: "binary"})
+	op.Responses = streamedBytes(binaryType)
 	route(a, contracts.RoleViewer, op, a.getFileVersion)
 }
 

@@ -14,21 +14,23 @@ type publishInput struct {
 	Body *contracts.PublishRequest
 }
 
-func (a *api) publishRoute() {
+type pushInput struct {
+	TaskPath
+	Body *contracts.PushRequest
+}
+
+func (a *api) publishRoutes() {
 	route(a, contracts.RoleMember, answering(http.StatusAccepted,
 		operation(http.MethodPost, "/v1/tasks/{task}/publish", "publishTask", "Commit, verify, push, and open or update the pull request"),
 		"It is over when the task's `publication` is no longer `running`. Asked for during one, it follows that one directly."),
 		func(ctx context.Context, c call, in *publishInput) (*taskBody, error) {
 			return respond(ask(ctx, a, c.origin(), message.PublishTask{TaskID: in.Task, Draft: in.Body != nil && in.Body.Draft}))
 		})
-}
 
-type pushInput struct {
-	TaskPath
-	Body *contracts.PushRequest
-}
+	taskCommandRoute(a, operation(http.MethodPost, "/v1/tasks/{task}/publish/cancel", "cancelPublication", "End a publication that is running"),
+		"A push that has landed is not undone.",
+		func(id contracts.TaskID) message.CancelPublication { return message.CancelPublication{TaskID: id} })
 
-func (a *api) pushRoute() {
 	route(a, contracts.RoleMember, answering(http.StatusAccepted,
 		operation(http.MethodPost, "/v1/tasks/{task}/push", "pushTask", "Commit and push, without opening or editing a pull request"),
 		"It counts as a publication: it is over when the task's `publication` is no longer `running`, and is cancelled like one."),
