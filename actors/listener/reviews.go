@@ -9,7 +9,7 @@ import (
 	"github.com/foundry-agents/foundry/actors/message"
 	"github.com/foundry-agents/foundry/contracts"
 	"github.com/foundry-agents/foundry/integrations/github"
-	"github.com/foundry-agents/foundry/internal/errand"
+	"github.com/foundry-agents/foundry/internal/markdown"
 )
 
 func reviewKey(review github.WrittenReview) string { return fmt.Sprint("review-", review.ID) }
@@ -44,7 +44,7 @@ func (r *reading) review(ctx context.Context, review github.WrittenReview) error
 	}
 	summons := message.Summons{Key: reviewKey(review), Addressed: r.talk.Addresses(review.Writing)}
 	// Each of Foundry's answers is a review too, and with a personal token it has a writer's name.
-	comments = slices.DeleteFunc(comments, func(c github.LineComment) bool { return errand.IsOurs(c.Body) })
+	comments = slices.DeleteFunc(comments, func(c github.LineComment) bool { return markdown.IsMarked(c.Body) })
 	for _, comment := range comments {
 		summons.Addressed = summons.Addressed || r.talk.Addresses(comment.Writing)
 		if !slices.Contains(summons.Threads, comment.Thread) {

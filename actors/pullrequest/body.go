@@ -45,7 +45,7 @@ func (b body) String() string {
 	add(true, "**Files changed: %d** (+%d −%d)\n\n%s", stat.ChangedFiles, stat.Additions, stat.Deletions, markdown.Fenced(fileList(b.files)))
 	add(true, "<details><summary>The task given to Foundry</summary>\n\n%s\n\n</details>", markdown.Fenced(markdown.Clip(b.prompt, maxPromptBytes)))
 	add(b.link != "", "[Open the task in Foundry](%s)", b.link)
-	return unmarked(strings.Join(paragraphs, "\n\n"))
+	return markdown.Unmarked(strings.Join(paragraphs, "\n\n"))
 }
 
 // A comment at the start of a line is one of ours, or a template's advice.

@@ -29,7 +29,7 @@ func evidence(run *contracts.Verification) string {
 		verdict += fmt.Sprintf(", in %d s", run.Seconds)
 	}
 	block := fmt.Sprintf("\n---\n\n### %s\n\nThe repository's verify command %s.\n\nCommit: %s\n\n%s\n",
-		evidenceHeading, verdict, run.Commit, markdown.Fenced(unmarked(markdown.Clip(run.Command, maxCommandBytes))))
+		evidenceHeading, verdict, run.Commit, markdown.Fenced(markdown.Unmarked(markdown.Clip(run.Command, maxCommandBytes))))
 	if run.Changed {
 		block += "\n**HEAD or tracked files changed while it ran**, so the result may not hold for that commit.\n"
 	}

@@ -3,16 +3,17 @@ package pullrequest
 import (
 	"crypto/sha256"
 	"fmt"
-	"regexp"
 	"strings"
+
+	"github.com/foundry-agents/foundry/internal/markdown"
 )
 
 // part is a stretch of a body between two of our marks. What people write around it stays.
 type part struct{ opening, closing string }
 
 var (
-	prosePart    = part{"<!-- foundry:begin -->", "<!-- foundry:end -->"}
-	evidencePart = part{"<!-- foundry:evidence -->", "<!-- foundry:evidence-end -->"}
+	prosePart    = part{markdown.Mark("begin"), markdown.Mark("end")}
+	evidencePart = part{markdown.Mark("evidence"), markdown.Mark("evidence-end")}
 )
 
 func (p part) around(text string) string { return p.opening + "\n" + text + "\n" + p.closing }
@@ -28,17 +29,12 @@ func (p part) isIn(body string) bool {
 	return found
 }
 
-var markStart = regexp.MustCompile(`(?i)(<!--\s*foundry):`)
-
-// unmarked spoils whatever in a text would pass for one of our marks.
-func unmarked(text string) string { return markStart.ReplaceAllString(text, "$1 ") }
-
 // sealed ends prose with its digest. So a body itself says whether a person has changed it, and no crash can make us forget what we wrote.
 func sealed(prose string) string {
 	return fmt.Sprintf("%s\n\n%s%.8x -->", prose, sealStart, sha256.Sum256([]byte(normalized(prose))))
 }
 
-const sealStart = "<!-- foundry:seal "
+const sealStart = markdown.MarkStart + "seal "
 
 func isUntouched(inside string) bool {
 	prose, _, _ := strings.Cut(inside, sealStart)

@@ -3,6 +3,7 @@ package sandbox
 import (
 	"context"
 	"fmt"
+	"strings"
 
 	"github.com/jackc/pgx/v5"
 
@@ -69,10 +70,18 @@ func (d *Deps) snapshotAt(ctx context.Context, node contracts.NodeID, other stri
 }
 
 // residents are the sandboxes that have their files on their host.
-const residents = `sandboxes WHERE status IN ('creating', 'running', 'suspended', 'destroying') AND node_id <> '' AND ` + isResident
+var residents = `sandboxes WHERE status IN ('creating', 'running', 'suspended', 'destroying') AND node_id <> '' AND ` + isResident
 
 // isResident is [sandbox.Resident] in SQL.
-const isResident = `sandbox_provider_id IN ('local', 'docker')`
+var isResident = func() string {
+	var quoted []string
+	for _, provider := range contracts.SandboxProviderIDs() {
+		if sandbox.Resident(provider) {
+			quoted = append(quoted, "'"+string(provider)+"'")
+		}
+	}
+	return "sandbox_provider_id IN (" + strings.Join(quoted, ", ") + ")"
+}()
 
 // Load counts the sandboxes that have their files on a node.
 type Load struct{ Sandboxes, Awake int }

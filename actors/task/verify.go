@@ -7,6 +7,7 @@ import (
 	"github.com/foundry-agents/foundry/actors/kernel"
 	"github.com/foundry-agents/foundry/actors/message"
 	"github.com/foundry-agents/foundry/contracts"
+	"github.com/foundry-agents/foundry/internal/markdown"
 )
 
 // verifications is how the task stands with the verify command outside its publications.
@@ -96,4 +97,23 @@ func (s *state) verification() *contracts.TaskVerification {
 		Number: s.VerifyRequests, Running: s.Verifying, Error: s.Finding.Error, Result: s.Finding.Result,
 		Checkpoint: s.Finding.Checkpoint, OutOfDate: s.Finding.Result != nil && !s.isVerified(), LeftCheckpoint: s.Finding.LeftCheckpoint,
 	}
+}
+
+const maxShownCommandBytes = 500
+
+// tellOfVerification tells the agent only of a run that has not passed.
+func (s *state) tellOfVerification(step *kernel.Step, subject string, run contracts.Verification) {
+	text := fmt.Sprintf("On %s, the repository's verify command %s %s.",
+		subject, markdown.Code(markdown.Clip(run.Command, maxShownCommandBytes)), run.Outcome())
+	if run.Changed {
+		text += " HEAD or tracked files changed while it ran."
+	}
+	if run.LeftFiles {
+		text += " It has left files that git does not ignore, which the next publication will commit."
+	}
+	failed := run.ExitCode != 0
+	if failed && run.Output != "" {
+		text += " Its output ends:\n\n" + markdown.Fenced(run.Output)
+	}
+	s.notify(step, failed, contracts.Notice{Kind: contracts.NoticeUpkeep, Text: text})
 }

@@ -13,7 +13,7 @@ import (
 	"github.com/foundry-agents/foundry/contracts"
 	"github.com/foundry-agents/foundry/integrations/github"
 	"github.com/foundry-agents/foundry/integrations/postgres"
-	"github.com/foundry-agents/foundry/internal/errand"
+	"github.com/foundry-agents/foundry/internal/markdown"
 )
 
 // Deps is what the actor's job works with.
@@ -97,7 +97,7 @@ func (j *speech) answerThreads(ctx context.Context) error {
 				return err
 			}
 		}
-		mark := errand.Mark(due.Mark)
+		mark := markdown.Mark(due.Mark)
 		exists := slices.ContainsFunc(comments, func(c github.LineComment) bool { return c.ID == due.Thread })
 		answered := slices.ContainsFunc(comments, func(c github.LineComment) bool { return strings.HasPrefix(c.Body, mark) })
 		if exists && !answered {
@@ -117,7 +117,7 @@ func (j *speech) writeStatus(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	name, mark := j.repository.Name, errand.Mark(j.Mark)
+	name, mark := j.repository.Name, markdown.Mark(j.Mark)
 	body, id, found := mark+"\n"+status, j.CommentID, false
 	if id != 0 {
 		if found, err = j.GitHub.UpdateComment(ctx, name, id, body); err != nil {

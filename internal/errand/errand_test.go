@@ -7,6 +7,7 @@ import (
 	"github.com/foundry-agents/foundry/integrations/github"
 	"github.com/foundry-agents/foundry/internal/check"
 	"github.com/foundry-agents/foundry/internal/errand"
+	"github.com/foundry-agents/foundry/internal/markdown"
 )
 
 func by(login, body string) github.Writing {
@@ -31,7 +32,7 @@ func TestWhatIsAMention(t *testing.T) {
 		"    @my_bot":                          false,
 		"> said\n@my_bot go":                   false,
 		"<!-- @my_bot -->":                     false,
-		errand.Mark("x") + "\n@my_bot go":      false,
+		markdown.Mark("x") + "\n@my_bot go":    false,
 	} {
 		check.Equal(t, body, talk.Addresses(by("ann", body)), want)
 	}
@@ -43,7 +44,7 @@ func TestNoLineOfAQuotationEscapesIt(t *testing.T) {
 
 func TestAFollowUpHasOnlyWhatWasSaidSinceTheLastMention(t *testing.T) {
 	talk := errand.Talk{Handle: "foundry", Issue: github.Issue{Number: 7, Title: "The title"}, Comments: []github.Writing{
-		by("rob", "early"), by("ann", "@foundry first"), by("ann", errand.Mark("x")+"\nstatus"), by("rob", "late"), by("ann", "@foundry second"), by("rob", "after"),
+		by("rob", "early"), by("ann", "@foundry first"), by("ann", markdown.Mark("x")+"\nstatus"), by("rob", "late"), by("ann", "@foundry second"), by("rob", "after"),
 	}}
 	request := talk.Mention(talk.Comments[4])
 	check.Text(t, request.Opening, "@foundry second", "> The title", "> early", "> @foundry first", "> late")

@@ -30,7 +30,7 @@ const howToAnswer = "Make the changes that are asked for, or say why not. End yo
 func (t Talk) Review(review github.WrittenReview, comments []github.LineComment) Request {
 	ask := []string{fmt.Sprintf("%s has reviewed %s on GitHub%s.", review.Author.Login, t.place(), verdicts[review.State]), strings.TrimSpace(review.Body)}
 	if len(comments) > 0 {
-		ask = append(ask, Caution)
+		ask = append(ask, caution)
 		for _, comment := range comments {
 			ask = append(ask, t.lineComment(comment))
 		}

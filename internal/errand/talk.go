@@ -13,16 +13,8 @@ import (
 	"github.com/yuin/goldmark/text"
 
 	"github.com/foundry-agents/foundry/integrations/github"
+	"github.com/foundry-agents/foundry/internal/markdown"
 )
-
-// markStart begins every mark that Foundry leaves in its text on GitHub, on a line of its own.
-const markStart = "<!-- foundry:"
-
-// Mark returns a line that people do not see, by which a text is known as Foundry's.
-func Mark(name string) string { return markStart + name + " -->" }
-
-// IsOurs reports whether Foundry has written a text. Somebody who quotes one has the mark after a ">".
-func IsOurs(body string) bool { return strings.Contains("\n"+body, "\n"+markStart) }
 
 // Talk is an issue or a pull request with all that has been said in it.
 type Talk struct {
@@ -38,7 +30,7 @@ var mentions = regexp.MustCompile(`(?:^|[^\pL\pN_@/\\.-])(@[\pL\pN_-]+/?)`)
 
 // Addresses reports whether a person's text mentions Foundry, other than in a quotation or in code.
 func (t Talk) Addresses(said github.Writing) bool {
-	if said.Author.Bot || IsOurs(said.Body) {
+	if said.Author.Bot || markdown.IsMarked(said.Body) {
 		return false
 	}
 	var places []int

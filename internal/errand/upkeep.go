@@ -24,7 +24,7 @@ func Conflicts(base string, files []string) string {
 func FailedChecks(pull int, head string, attempt, attempts int, report string) string {
 	return paragraphs(fmt.Sprintf("Checks have failed on commit %.12s of pull request #%d. This is attempt %d of %d to fix them. "+
 		"Find the cause, and run what you can of them here. Do not weaken or skip a check to make it pass. "+
-		"If the branch is not at fault, change nothing and say why.", head, pull, attempt, attempts), Caution, report, closing)
+		"If the branch is not at fault, change nothing and say why.", head, pull, attempt, attempts), caution, report, closing)
 }
 
 // Check says what is known of a failed check, in about limit bytes.

@@ -1,4 +1,5 @@
-// Package markdown makes text that Foundry has not written fit for a body or a comment on GitHub.
+// Package markdown makes text that Foundry has not written fit for a body or a comment on GitHub,
+// and has the marks by which Foundry knows its own text there.
 package markdown
 
 import "strings"

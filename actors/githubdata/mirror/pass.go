@@ -14,9 +14,6 @@ import (
 
 const (
 	passTimer = "pass"
-	// firstRetry doubles with each failure, up to the time between two passes.
-	firstRetry   = 2 * time.Second
-	maxDoublings = 20
 	// fullEvery is the time between two full passes, in [Deps.Seldom]s: a day by default.
 	// GitHub's ETags hold only for one token, so with the App a pass is free for less than an hour.
 	fullEvery = 96
@@ -70,8 +67,8 @@ func (d Deps) schedule(s *state, step *kernel.Step, c message.RepositoryRead) {
 	case ended && len(s.Parked) == 0:
 		s.SyncedAt, s.Answered, s.Failures, s.SyncError, s.RetryAt = step.Now, s.Requested, 0, "", time.Time{}
 	case ended, stopped, c.Error != "" && len(s.Routine) == 0:
-		next = max(min(firstRetry<<min(s.Failures, maxDoublings), next), s.RetryAt.Sub(step.Now))
 		s.Answered, s.Failures = s.Requested, s.Failures+1
+		next = message.Setback{RetryAt: s.RetryAt}.Wait(step.Now, s.Failures, next)
 	default:
 		return
 	}
