@@ -3,6 +3,7 @@ package task
 import (
 	"cmp"
 	"context"
+	"fmt"
 
 	"github.com/foundry-agents/foundry/actors/kernel"
 	"github.com/foundry-agents/foundry/actors/message"
@@ -40,7 +41,7 @@ func (s *state) moving() bool {
 
 func (s *state) saveError() string { return cmp.Or(s.CheckpointError, s.ChangesError) }
 
-// advanceRelocation gives the sandbox up once its work is saved. From there it is a rebuild like any other.
+// advanceRelocation gives the sandbox up once its work is saved. From there it is a rebuild.
 func (s *state) advanceRelocation(step *kernel.Step) {
 	switch {
 	case s.Suspension != suspensionMoving:
@@ -54,11 +55,23 @@ func (s *state) advanceRelocation(step *kernel.Step) {
 		// Saving has woken it, and that news must not come after it has been given up.
 	default:
 		s.Suspension, s.SandboxStatus = notSuspending, contracts.SandboxDestroying
-		s.closeForRebuild(step)
+		s.closeForMove(step)
 		step.Send(message.DestroySandbox{SandboxID: s.SandboxID, TaskID: s.TaskID})
 		// One that has failed on its way up is rebuilt when a person retries it.
 		if s.Phase == phaseLive {
 			s.Phase, s.Step = phasePending, contracts.StepSandbox
 		}
 	}
+}
+
+// closeForMove tells of the rebuild now, while it is known that no work is lost. The notice after a rebuild cannot say that.
+func (s *state) closeForMove(step *kernel.Step) {
+	untold := s.Rebuilding
+	if s.Cloned && !untold {
+		s.notify(step, true, contracts.Notice{Kind: contracts.NoticeRebuilt, Text: fmt.Sprintf(
+			"The task moves off a node that is being drained. Its work has been saved, and its sandbox is rebuilt from checkpoint %d on another node. "+
+				"Ignored files and running programs do not come along, and the setup runs again on the files of the base branch.", s.Checkpoint)})
+	}
+	s.closeForRebuild(step)
+	s.Rebuilding = untold
 }

@@ -36,9 +36,22 @@ func TestAnAnswerDuringAMoveStartsNothingInTheOldSandbox(t *testing.T) {
 	_, err := s.admitExec(&kernel.Step{}, message.AdmitExec{})
 	check.Error(t, err, "moving to another node")
 	s.clears()
-	s.captures(2, "pending: checkout.close sandbox.destroy")
+	s.captures(2, "pending: session.notify checkout.close sandbox.destroy")
 	check.Equal(t, "whether the turn is held up", s.gate(s.sessions[0]).Paused, true)
 	then(s, (*state).checkoutClosed, message.CheckoutClosed{}, "provisioning sandbox: sandbox.create")
+}
+
+func TestAMoveIsNotToldAsALoss(t *testing.T) {
+	s := ready(t)
+	s.isAskedToMove("running suspend: sandbox.suspend")
+	s.clears()
+
+	step := &kernel.Step{}
+	s.changesCaptured(step, message.ChangesCaptured{Request: 2, Checkpoints: contracts.Checkpoints{Latest: 2}})
+	s.advanceRelocation(step)
+
+	check.Text(t, step.Sends[0].Command.(message.NotifySession).Notice.Text, "being drained", "has been saved", "from checkpoint 2")
+	check.Equal(t, "whether the notice of a loss is to follow", s.Rebuilding, false)
 }
 
 func TestAMoveRetriesNoTaskThatHasFailed(t *testing.T) {
@@ -48,7 +61,7 @@ func TestAMoveRetriesNoTaskThatHasFailed(t *testing.T) {
 	s.isAskedToMove("running suspend: sandbox.suspend")
 	s.clears()
 
-	s.captures(1, "failed setup: checkout.close sandbox.destroy")
+	s.captures(1, "failed setup: session.notify checkout.close sandbox.destroy")
 
 	then(s, (*state).checkoutClosed, message.CheckoutClosed{}, "failed setup:")
 	s.sandboxIs(contracts.SandboxDestroyed, "failed setup:")
