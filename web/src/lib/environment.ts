@@ -28,7 +28,7 @@ export const useTouch = () => useSyncExternalStore(...touch);
 export const [, isTouch] = touch;
 export const usePageVisible = () => useSyncExternalStore(...visible);
 
-export type ThemeChoice = "system" | "light" | "dark";
+type ThemeChoice = "system" | "light" | "dark";
 
 export const useThemeChoice = () => useStored<ThemeChoice>("theme", "system");
 

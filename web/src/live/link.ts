@@ -6,7 +6,7 @@ export type LinkStatus = "connecting" | "online" | "offline";
 /** The part of a WebSocket that a link uses. */
 export type Socket = Pick<WebSocket, "send" | "close" | "onopen" | "onclose" | "onmessage">;
 
-export interface LinkListener {
+interface LinkListener {
   status(status: LinkStatus): void;
   events(events: LiveEvent[]): void;
 }

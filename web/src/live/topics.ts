@@ -19,7 +19,7 @@ function merge<T, Key>(list: T[], keyOf: (item: T) => Key, items: T[], gone: Key
 
 const idOf = ({ id }: { id: string }) => id;
 
-export interface AppState extends wire.AppSnapshot {
+interface AppState extends wire.AppSnapshot {
   revisions: Record<wire.AppChanged["subject"], number>;
 }
 

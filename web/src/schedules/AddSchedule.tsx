@@ -1,10 +1,10 @@
-import { useQuery } from "@tanstack/react-query";
 import { useId, useState } from "react";
 import { ownAgent } from "../api/agents";
-import { api, bodyOf, ofRepository } from "../api/client";
+import { api, ofRepository } from "../api/client";
 import { AgentFields, type Permissions, PermissionsField } from "../compose/agentFields";
 import { FormDialog } from "../ui/Dialog";
-import { Field, SelectField, TextArea, TextField } from "../ui/fields";
+import { Field, TextArea, TextField } from "../ui/fields";
+import { WorkflowField } from "../workflow/WorkflowField";
 
 export function AddSchedule({ repository }: { repository: string }) {
   const timeZone = Intl.DateTimeFormat().resolvedOptions().timeZone;
@@ -12,11 +12,6 @@ export function AddSchedule({ repository }: { repository: string }) {
   const field = (name: keyof typeof text) => ({ value: text[name], onChange: (value: string) => setText({ ...text, [name]: value }) });
   const [choice, setChoice] = useState({ agent: ownAgent, model: "" });
   const [permissions, setPermissions] = useState<Permissions>("full");
-  const workflows = useQuery({
-    queryKey: ["workflows to schedule", repository],
-    queryFn: () => bodyOf(api.GET("/v1/repositories/{repository}/workflows", ofRepository(repository))),
-    gcTime: 0,
-  });
   const zones = useId();
   const body = { ...text, baseBranch: text.baseBranch.trim(), ...choice, permissions };
   return (
@@ -27,7 +22,7 @@ export function AddSchedule({ repository }: { repository: string }) {
       disabled={!text.prompt.trim() && !text.workflow}
       submit={() => api.POST("/v1/repositories/{repository}/schedules", { ...ofRepository(repository), body })}
     >
-      <Field label="Prompt" hint="Each task is yours, and counts against your budget. With a workflow, the prompt can be left out.">
+      <Field label="Prompt" hint="Each task is yours, and counts against your budget. With a workflow, the prompt can be left out. Only a workflow with a publish stage opens a pull request.">
         {(control) => <TextArea {...control} {...field("prompt")} />}
       </Field>
       <div className="fields">
@@ -38,17 +33,12 @@ export function AddSchedule({ repository }: { repository: string }) {
           {...field("cron")}
         />
         <TextField label="Time zone" required list={zones} {...field("timeZone")} />
-        <SelectField
-          label="Workflow"
-          hint={workflows.error?.message ?? "Only a workflow with a publish stage opens a pull request."}
-          options={[["", "None"], ...(workflows.data?.workflows ?? []).map(({ name }) => [name, name] as const)]}
-          {...field("workflow")}
-        />
         <TextField label="Name" placeholder="Automatic" maxLength={100} {...field("name")} />
         <TextField label="Base" placeholder="The default branch" {...field("baseBranch")} />
         <PermissionsField value={permissions} onChange={setPermissions} />
         <AgentFields {...choice} onChange={setChoice} />
       </div>
+      <WorkflowField repository={repository} base={body.baseBranch} {...field("workflow")} />
       <datalist id={zones}>
         {Intl.supportedValuesOf("timeZone").map((zone) => (
           <option key={zone} value={zone} />

@@ -2,7 +2,7 @@ import { FilePen, FilePlus, FileText, FolderSearch, type LucideIcon, Plug, Searc
 import { capitalize, plural } from "../lib/format";
 
 /** A field of a call's input. A model may have written anything there. */
-export function fieldOf(input: unknown, name: string): unknown {
+function fieldOf(input: unknown, name: string): unknown {
   return typeof input === "object" && input !== null ? (input as Record<string, unknown>)[name] : undefined;
 }
 
@@ -11,7 +11,7 @@ export function textOf(input: unknown, name: string): string {
   return typeof value === "string" ? value : "";
 }
 
-export interface CallLine {
+interface CallLine {
   icon: LucideIcon;
   verb: string;
   subject: string;

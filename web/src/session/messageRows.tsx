@@ -6,12 +6,13 @@ import { useAction } from "../api/queries";
 import type { Cause } from "../api/schema.gen";
 import { Snippet } from "../code/lazy";
 import { isImage } from "../lib/format";
+import { plainOutput } from "../lib/output";
 import { useTask } from "../task/context";
 import { Button } from "../ui/Button";
 import { Markdown } from "../ui/Markdown";
 import { Age, AuthorName, CauseLink, Prose } from "../ui/text";
 import { describeCall } from "./calls";
-import { glimpseOf, type RowOf, splitAttachments } from "./rows";
+import { glimpseOf, type RowOf, splitAttachments, splitOutput } from "./rows";
 
 export function UserRow({ row: { message, time } }: { row: RowOf<"user"> }) {
   const { id } = useTask();
@@ -135,12 +136,16 @@ export function NoticeRow({ row: { notice } }: { row: RowOf<"notice"> }) {
   );
   const admin = useCan("admin");
   const { host } = notice;
+  const { text, output } = splitOutput(notice.text);
   return (
     <div className="aside">
       {notice.kind === "workflow" ? <Workflow /> : <Info />}
-      <p className="text grow">
-        <Prose text={notice.text} />
-      </p>
+      <div className="grow">
+        <p className="text">
+          <Prose text={text} />
+        </p>
+        {output && <Snippet text={plainOutput(output)} />}
+      </div>
       {host && admin && (
         <Button
           title={`Allow ${host} for this repository`}

@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import type { SessionSnapshot } from "../api/schema.gen";
 import type { LiveEvent } from "../live/events";
 import { applyToSession, type SessionState, startSession, withOlder } from "../live/session";
-import { type Row, rowsOf, splitAttachments } from "./rows";
+import { type Row, rowsOf, splitAttachments, splitOutput } from "./rows";
 
 type Told = [type: LiveEvent["type"], data: object];
 
@@ -100,4 +100,12 @@ test("only the lines that end a message are its attachments", () => {
       { name: "说明", blob },
     ],
   });
+});
+
+test("the fence that ends a notice is a command's output", () => {
+  const text = "The command `make` failed. Its output ends:";
+  const output = "one\n\n```text\ntwo\n```";
+  const fence = "````";
+  expect(splitOutput(`${text}\n\n${fence}text\n${output}\n${fence}`)).toEqual({ text, output });
+  expect(splitOutput(text)).toEqual({ text });
 });

@@ -133,3 +133,9 @@ export function splitAttachments(message: string): { text: string; attachments: 
   }
   return { text: text.trimEnd(), attachments };
 }
+
+/** A notice may end with what a command has printed, in a code fence for the agent's sake. */
+export function splitOutput(notice: string): { text: string; output?: string } {
+  const fenced = /\n\n(`{3,})text\n(.*)\n\1$/s.exec(notice);
+  return fenced ? { text: notice.slice(0, fenced.index), output: fenced[2] } : { text: notice };
+}

@@ -5,7 +5,7 @@ import { writeStored } from "../lib/stored";
 const route = getRouteApi("/organizations/$organization/tasks/$task");
 
 /** What the middle shows: a session, a diff and perhaps a path in it, or a file. */
-export type Shown = { session: string } | { diff: string; path?: string } | { file: string };
+type Shown = { session: string } | { diff: string; path?: string } | { file: string };
 
 /** The panes beside the middle, or where there is room for one only, in place of it. */
 export type Pane = "changes" | "files" | "ask" | "terminal";

@@ -13,7 +13,7 @@ export function Prose({ text }: { text: string }) {
   ));
 }
 
-export const isWebUrl = (url: string | undefined): url is string => /^https?:\/\//i.test(url ?? "");
+const isWebUrl = (url: string | undefined): url is string => /^https?:\/\//i.test(url ?? "");
 
 /** A link to another site. Any other address, such as a script's, leaves only the text. */
 export function ExternalLink({ href, children, ...rest }: ComponentProps<"a">) {

@@ -13,7 +13,7 @@ export function sourceWords(source: Source, level: Level): string {
   return source === level ? `Set for this ${level}` : "From the repository";
 }
 
-export interface Verdict {
+interface Verdict {
   passed: boolean;
   words: string;
   /** The head of the pull request, if that is not the commit that was verified. */
