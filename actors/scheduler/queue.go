@@ -33,9 +33,12 @@ func (c Config) queueWithout(ctx context.Context, q postgres.Querier, leaving co
 	if err != nil || found.waiting == 0 {
 		return found, err
 	}
+	// Each node may have a snapshot of the repository, and any one will do; see [readyFor].
 	rows, _ := q.Query(ctx, `
 		SELECT q.task_id, ticket, place, coalesce(s.task_id, '')
-		FROM slots q LEFT JOIN (SELECT * FROM snapshots WHERE status = 'ready') s USING (organization_id, repository_id, sandbox_provider_id)
+		FROM slots q LEFT JOIN (
+			SELECT DISTINCT ON (organization_id, repository_id, sandbox_provider_id) * FROM snapshots WHERE status = 'ready'
+		) s USING (organization_id, repository_id, sandbox_provider_id)
 		WHERE place > 0 AND q.task_id <> $1 ORDER BY arrival LIMIT $2`, leaving, c.free(found)+toldPlaces)
 	found.front, err = pgx.CollectRows(rows, pgx.RowToStructByPos[message.SlotChanged])
 	return found, err
