@@ -6,7 +6,6 @@ package organization
 
 import (
 	"context"
-	"time"
 
 	"github.com/foundry-agents/foundry/actors/kernel"
 	"github.com/foundry-agents/foundry/actors/message"
@@ -30,21 +29,8 @@ type repositoryRow struct {
 }
 
 type taskRow struct {
-	ID                contracts.TaskID
-	OrganizationID    contracts.OrganizationID
-	Version           int64
-	RepositoryID      contracts.RepositoryID
-	Title             string
-	Status            contracts.TaskStatus
-	Step              contracts.TaskStep
-	Attempt           int
-	QueuePlace        int
-	Error             string
-	Branch            string
-	BaseBranch        string
-	SandboxProviderID contracts.SandboxProviderID
-	PullRequest       *contracts.PullRequest
-	CreatedAt         time.Time
+	contracts.TaskSummary
+	Version int64
 }
 
 var (
@@ -109,13 +95,8 @@ func (s *state) summarizeTask(step *kernel.Step, c message.SummarizeTask, stored
 	if c.Version <= stored {
 		return
 	}
-	t := c.Summary
-	step.Save(tasks.Put(taskRow{
-		PullRequest: t.PullRequest, Attempt: t.Attempt, Version: c.Version,
-		ID: t.ID, OrganizationID: s.ID, RepositoryID: t.RepositoryID, Title: t.Title, Status: t.Status, Step: t.Step, QueuePlace: t.QueuePlace, Error: t.Error,
-		Branch: t.Branch, BaseBranch: t.BaseBranch, SandboxProviderID: t.SandboxProviderID, CreatedAt: t.CreatedAt,
-	}))
-	step.Emit(contracts.EventTaskSummary, t)
+	step.Save(tasks.Put(taskRow{TaskSummary: c.Summary, Version: c.Version}))
+	step.Emit(contracts.EventTaskSummary, c.Summary)
 }
 
 // Snapshot reads an organization with the first repositories and the newest live tasks that are in sight.
@@ -140,12 +121,8 @@ func Snapshot(ctx context.Context, q postgres.Querier, id contracts.Organization
 	where.And("status <> 'archived'")
 	live, more, err := tasks.Page(ctx, q, where, "created_at DESC", snapshotTasks)
 	snapshot.MoreTasks = more
-	for _, t := range live {
-		snapshot.Tasks = append(snapshot.Tasks, contracts.TaskSummary{
-			ID: t.ID, OrganizationID: id, RepositoryID: t.RepositoryID, Title: t.Title, Status: t.Status, Step: t.Step, QueuePlace: t.QueuePlace, Error: t.Error,
-			Branch: t.Branch, BaseBranch: t.BaseBranch, SandboxProviderID: t.SandboxProviderID, CreatedAt: t.CreatedAt,
-			PullRequest: t.PullRequest, Attempt: t.Attempt,
-		})
+	for _, row := range live {
+		snapshot.Tasks = append(snapshot.Tasks, row.TaskSummary)
 	}
 	return snapshot, err
 }

@@ -76,7 +76,8 @@ func descentOf(ctx context.Context, q postgres.Querier, maker contracts.TokenID,
 	if err != nil && !errors.Is(err, pgx.ErrNoRows) {
 		return d, err
 	}
-	return d, q.QueryRow(ctx, `SELECT coalesce((SELECT id FROM tokens WHERE hash = $1), ''), max(depth) FROM token_line($2)`, hash, maker).Scan(&d.same, &d.above)
+	err = q.QueryRow(ctx, `SELECT coalesce((SELECT id FROM tokens WHERE hash = $1), ''), max(depth) FROM token_line($2)`, hash, maker).Scan(&d.same, &d.above)
+	return d, err
 }
 
 // checkLine bounds what naming an author or counting against a limit has to walk through.
