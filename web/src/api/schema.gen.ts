@@ -3862,10 +3862,14 @@ export interface components {
             nodes: components["schemas"]["Node"][];
         };
         Notice: {
+            /** @description The one that was blocked. */
             host?: string;
             kind: string;
             text: string;
-            /** Format: int64 */
+            /**
+             * Format: int64
+             * @description That of the checkpoint to which the conversation has gone back, or from which it was forked.
+             */
             turn?: number;
         };
         OpenTerminalRequest: {
@@ -4066,6 +4070,7 @@ export interface components {
             message?: string;
         };
         Question: {
+            /** @description With tool and input, that of the call that waits. A gate has none. */
             callId: string;
             choices?: string[];
             id: string;
@@ -4646,7 +4651,10 @@ export interface components {
             message: string;
         };
         SubscriptionRequest: {
-            /** Format: int64 */
+            /**
+             * Format: int64
+             * @description Asks for the events that follow this seq, in place of a snapshot.
+             */
             after?: number;
             op: string;
             topic?: string;
@@ -4707,7 +4715,7 @@ export interface components {
             createdAt: string;
             /** @description The outage of GitHub, a model or the sandbox that its step has met. It goes on by itself. */
             delay?: string;
-            /** @description The latest request to rewind, revert, update or rename. */
+            /** @description The latest request to rewind, revert, update, rename or catch up. */
             edit?: components["schemas"]["Edit"];
             /** @description Why the task has failed; otherwise empty. */
             error: string;
@@ -4913,6 +4921,7 @@ export interface components {
         };
         ToolStarted: {
             callId: string;
+            /** @description What the model wrote: an object, or a string if that was not valid JSON. */
             input: unknown;
             name: string;
             /** @description The call that started the subagent. */

@@ -22,7 +22,10 @@ export function AddSchedule({ repository }: { repository: string }) {
       disabled={!text.prompt.trim() && !text.workflow}
       submit={() => api.POST("/v1/repositories/{repository}/schedules", { ...ofRepository(repository), body })}
     >
-      <Field label="Prompt" hint="Each task is yours, and counts against your budget. With a workflow, the prompt can be left out. Only a workflow with a publish stage opens a pull request.">
+      <Field
+        label="Prompt"
+        hint="Each task is yours, and counts against your budget. With a workflow, the prompt can be left out. Only a workflow with a publish stage opens a pull request."
+      >
         {(control) => <TextArea {...control} {...field("prompt")} />}
       </Field>
       <div className="fields">
