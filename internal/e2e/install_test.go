@@ -108,10 +108,11 @@ func TestInstalledFromARelease(t *testing.T) {
 
 func TestInstalledByMake(t *testing.T) {
 	prefix := t.TempDir()
-	tool(t, checkout, nil, "make", "install", "PREFIX="+prefix, "VERSION=from-a-clone")
+	tool(t, checkout, nil, "make", "install", "PREFIX="+prefix)
 	bin := filepath.Join(prefix, "bin")
 	hasBothGuests(t, bin)
-	installedIn(t, bin).works("from-a-clone", appPage)
+	built := strings.TrimPrefix(tool(t, checkout, nil, "bin/foundry", "version"), "foundry ")
+	installedIn(t, bin).works(built, appPage)
 }
 
 func TestInstalledByGo(t *testing.T) {
