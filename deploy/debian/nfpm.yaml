@@ -29,7 +29,7 @@ contents:
   - {src: deploy/debian/copyright, dst: /usr/share/doc/foundry-agents/copyright, file_info: {mode: 0644}}
   - {src: "${TREE}/THIRD-PARTY-LICENSES", dst: /usr/share/doc/foundry-agents/THIRD-PARTY-LICENSES, expand: true}
   - {src: "${TREE}/README.md", dst: /usr/share/doc/foundry-agents/README.md, expand: true}
-  - {src: "${TREE}/docs/", dst: /usr/share/doc/foundry-agents/docs/, expand: true}
+  - {src: "${TREE}/docs", dst: /usr/share/doc/foundry-agents/docs, type: tree, expand: true}
   - {src: deploy/debian/lintian-overrides, dst: /usr/share/lintian/overrides/foundry-agents, file_info: {mode: 0644}}
 
 scripts:
