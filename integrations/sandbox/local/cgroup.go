@@ -23,6 +23,8 @@ type parentGroup struct {
 	dir        string
 	// unified is set for cgroup v2.
 	unified bool
+	// pooled puts them in a [poolGroup] of it.
+	pooled bool
 }
 
 func findParentGroup(c controller) (parentGroup, error) {
@@ -58,7 +60,9 @@ func parentGroupAmong(c controller, groups []procfs.Cgroup, mounts []*procfs.Mou
 		case visible && unified && mount.FSType == "cgroup2":
 			return delegatedGroup(c, dir)
 		case visible && !unified && mount.FSType == "cgroup" && hasController:
-			return parentGroup{controller: c, dir: dir}, nil
+			// A process has one group in a hierarchy, so a pool in that of another limit would take it out of that limit.
+			shared := slices.Contains(groups[i].Controllers, string(memoryController)) || slices.Contains(groups[i].Controllers, string(pidsController))
+			return parentGroup{controller: c, dir: dir, pooled: c == cpuController && !shared}, nil
 		}
 	}
 	return parentGroup{}, errors.New("the server's cgroup is not mounted")

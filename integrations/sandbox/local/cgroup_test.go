@@ -24,6 +24,12 @@ func TestTheParentGroupUnderV1IsTheServersOwn(t *testing.T) {
 	parent, err := parentGroupAmong(cpuController, groups, mounts)
 	check.NoError(t, err)
 	check.Equal(t, "folder", parent.dir, "/cg/cpu/service")
+	check.Equal(t, "pooled", parent.pooled, true)
+
+	withMemory := []procfs.Cgroup{{HierarchyID: 3, Controllers: []string{"cpu", "memory"}, Path: "/container/service"}}
+	parent, err = parentGroupAmong(cpuController, withMemory, mounts)
+	check.NoError(t, err)
+	check.Equal(t, "pooled in a hierarchy with memory", parent.pooled, false)
 
 	_, err = parentGroupAmong(cpuController, groups, mounts[:2])
 	check.Error(t, err, "not mounted")
@@ -65,4 +71,14 @@ func TestAV2GroupIsChangedOnlyIfItIsDelegated(t *testing.T) {
 			check.Equal(t, "controllers passed on", string(passedOn), c.wantPassedOn)
 		})
 	}
+}
+
+func TestAV2GroupGetsItsQuotaAndTheLeastWeight(t *testing.T) {
+	t.Parallel()
+	settings := map[string]string{}
+	for _, file := range (Limits{CPUs: 2}).files(cpuController, true) {
+		settings[file.name] = file.value
+	}
+
+	check.Equal(t, "settings", settings, map[string]string{"cpu.max": "200000 100000", "cpu.weight": "1"})
 }

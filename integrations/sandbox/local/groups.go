@@ -32,12 +32,16 @@ func (b boot) makeGroups(parents []parentGroup, limits Limits) (g groups, err er
 	// Servers with different data folders may share a parent, and an id.
 	name := "foundry-" + filepath.Base(string(b)) + "-" + rand.Text()[:8]
 	for _, parent := range parents {
-		dir := filepath.Join(parent.dir, name)
+		place, err := parent.place()
+		if err != nil {
+			return g, err
+		}
+		dir := filepath.Join(place, name)
 		if err := os.Symlink(dir, b.path(groupLink+string(parent.controller))); err != nil {
 			return g, err
 		}
-		if err := makeDir(dir, 0o755); err != nil {
-			return g, fmt.Errorf("make a cgroup in %s: %w", parent.dir, errors.Unwrap(err))
+		if err := makeGroup(dir); err != nil {
+			return g, err
 		}
 		files := limits.files(parent.controller, parent.unified)
 		if parent.unified {
@@ -63,6 +67,13 @@ func (b boot) makeGroups(parents []parentGroup, limits Limits) (g groups, err er
 		g.options, g.entrances = append(g.options, "--ro-bind", dir, parent.target()), append(g.entrances, entrance)
 	}
 	return g, nil
+}
+
+func makeGroup(dir string) error {
+	if err := makeDir(dir, 0o755); err != nil {
+		return fmt.Errorf("make a cgroup in %s: %w", filepath.Dir(dir), errors.Unwrap(err))
+	}
+	return nil
 }
 
 // enclose makes a command join the groups before it runs, so that no process

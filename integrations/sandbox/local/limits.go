@@ -41,7 +41,7 @@ func (l Limits) files(c controller, unified bool) []limitFile {
 	case c == pidsController && l.Processes > 0:
 		return []limitFile{{"pids.max", strconv.Itoa(l.Processes), nil}}
 	case c == cpuController && l.CPUs > 0 && unified:
-		return []limitFile{{"cpu.max", quota + " " + strconv.Itoa(cpuPeriod), nil}}
+		return []limitFile{{"cpu.max", quota + " " + strconv.Itoa(cpuPeriod), nil}, {"cpu.weight", sandboxWeight, nil}}
 	case c == cpuController && l.CPUs > 0:
 		// A quota above the server's own is refused, and then that one holds.
 		return []limitFile{{"cpu.cfs_quota_us", quota, syscall.EINVAL}}

@@ -3,6 +3,7 @@ package local_test
 import (
 	"os"
 	"path/filepath"
+	"runtime"
 	"strconv"
 	"strings"
 	"testing"
@@ -117,6 +118,24 @@ func TestASandboxSeesItsLimitsAndCannotChangeThem(t *testing.T) {
 		done`)
 
 	check.Equal(t, "limits", strings.Fields(got), []string{strconv.Itoa(256 << 20), "100", "50000"})
+}
+
+func TestManySandboxesCannotOutweighTheServer(t *testing.T) {
+	home := sandboxtest.Home(t)
+	s := limited(t, sandboxtest.Options{Home: home, Limits: local.Limits{CPUs: 1}})
+	s.Run("true")
+	group, err := filepath.EvalSymlinks(filepath.Join(home, "running", string(handle.ID), "cgroup-cpu"))
+	check.NoError(t, err)
+
+	if weight, err := os.ReadFile(filepath.Join(group, "cpu.weight")); err == nil {
+		check.Equal(t, "its weight under v2", string(weight), "1\n")
+		return
+	}
+	pool := filepath.Dir(group)
+	check.Equal(t, "its parent under v1", filepath.Base(pool), "foundry-sandboxes")
+	shares, err := os.ReadFile(filepath.Join(pool, "cpu.shares"))
+	check.NoError(t, err)
+	check.Equal(t, "the weight of all together", string(shares), strconv.Itoa(1024*runtime.NumCPU())+"\n")
 }
 
 func TestNoCgroupOutlastsItsProcesses(t *testing.T) {
