@@ -9,7 +9,7 @@ OASDIFF_VERSION := v1.39.0
 OASDIFF := .tools/oasdiff-$(OASDIFF_VERSION)/oasdiff
 DEPLOY_PACKAGES := docker-compose=5.5.1 etcd=3.4.16 kubernetes-client=1.34.3 kubernetes-server=1.34.3
 DEPLOY_TOOLS := .tools/deploy-$(firstword $(shell echo $(DEPLOY_PACKAGES) | cksum))
-SCRIPTS := .ci/run .ci/check-api .ci/check-generated .ci/check-words .ci/test-fuzz .ci/test-providers deploy/prerequisites deploy/install-node deploy/find-chromium \
+SCRIPTS := .ci/run .ci/check-api .ci/check-generated .ci/check-words .ci/list-skips .ci/test-fuzz .ci/test-providers deploy/prerequisites deploy/install-node deploy/find-chromium \
 	deploy/dist $(addprefix deploy/debian/,postinst prerm postrm) integrations/sandbox/gitwrapper/git.sh $(wildcard internal/sandbox/scripts/*.sh)
 
 # The programs, the linter and the end-to-end tests all compile with these
@@ -83,6 +83,7 @@ test: prerequisites-test build-web ## Install what is missing and run the tests
 	go test -count=1 $(E2E_PACKAGES)
 	go test -C bench ./...
 	@$(MAKE) --no-print-directory test-web
+	@.ci/list-skips
 
 test-web: prerequisites-test build prerequisites-browser ## Run only the web app's tests: its units, and then Chromium on the built programs
 	$(GO_BUILD) -o bin/foundry-stage ./internal/e2e/foundry-stage

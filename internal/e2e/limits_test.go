@@ -23,7 +23,7 @@ func TestACommandThatPassesTheMemoryLimitIsNamedAndTheTaskGoesOn(t *testing.T) {
 	check.NoError(t, os.WriteFile(filepath.Join(w.env["FOUNDRY_HOME"], "config.toml"), []byte("[sandboxProviders.local]\nmemory = '128MiB'\n"), 0o600))
 	w.begin()
 	if status := w.run("status"); strings.Contains(status, "no limit on memory") {
-		t.Skipf("this machine cannot limit memory:\n%s", status)
+		sandboxtest.Skip(t, "this machine cannot limit memory:\n"+status)
 	}
 
 	task, _ := w.create("RUN: "+hog, "RUN: echo after >after.txt")

@@ -25,7 +25,7 @@ func limited(t *testing.T, options sandboxtest.Options) *sandboxtest.Sandbox {
 	for _, notice := range s.Driver.Notices(t.Context()) {
 		if strings.Contains(notice, "no limit") {
 			check.Text(t, notice, "docs/reference/isolation.md")
-			t.Skip(notice)
+			sandboxtest.Skip(t, notice)
 		}
 	}
 	return s
@@ -36,6 +36,16 @@ func shell(t *testing.T, s *sandboxtest.Sandbox, script string) sandbox.Result {
 	result, err := s.Shell(t.Context(), s.Ticket(), script, sandboxtest.Patience)
 	check.NoError(t, err)
 	return result
+}
+
+// .ci/list-skips runs this to learn why other tests are skipped.
+func TestTheMachineHasCgroupsAndOverlays(t *testing.T) {
+	t.Parallel()
+	s := sandboxtest.New(t, sandboxtest.Options{Limits: local.Limits{MemoryBytes: 256 << 20, Processes: 100, CPUs: 1}})
+
+	if notices := s.Driver.Notices(t.Context()); notices != nil {
+		sandboxtest.Skip(t, strings.Join(notices, ". "))
+	}
 }
 
 func TestTheMemoryLimitEndsTheCommandAndSparesTheRest(t *testing.T) {

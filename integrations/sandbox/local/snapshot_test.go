@@ -19,7 +19,7 @@ func overlaid(t *testing.T, script string) (s *sandboxtest.Sandbox, home string)
 	s = sandboxtest.New(t, sandboxtest.Options{Home: home})
 	for _, notice := range s.Driver.Notices(t.Context()) {
 		if strings.Contains(notice, "overlay") {
-			t.Skip(notice)
+			sandboxtest.Skip(t, notice)
 		}
 	}
 	s.Run(script)
