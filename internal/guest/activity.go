@@ -103,13 +103,10 @@ func (w *watcher) scan(table procfs.Table, leadsToGateway func(port uint16) bool
 
 // lineMasker returns what masks a command line and only then cuts it, so that it cannot end in half a secret.
 func lineMasker(secrets []string) func(line []byte) []byte {
-	var masked bytes.Buffer
-	masker := mask.NewWriter(&masked, secrets)
+	hide := mask.Hider(secrets)
 	return func(line []byte) []byte {
-		masked.Reset()
-		// A buffer takes everything. No secret has a NUL, so the masker holds nothing back after one.
-		_, _ = masker.Write(append(line, 0))
-		return bytes.Clone(masked.Bytes()[:min(masked.Len()-1, guestapi.MaxCommandBytes)])
+		masked := hide(string(line))
+		return []byte(masked[:min(len(masked), guestapi.MaxCommandBytes)])
 	}
 }
 

@@ -2,7 +2,6 @@ package guest
 
 import (
 	"context"
-	"encoding/json"
 	"maps"
 	"net"
 	"net/http"
@@ -47,23 +46,12 @@ func newCommands(config Config) *commands {
 func (cs *commands) routes() http.Handler {
 	mux := http.NewServeMux()
 	mux.HandleFunc("PUT "+guestapi.RouteUpload, cs.config.serveUpload)
-	for route, handle := range map[string]func(http.ResponseWriter, *http.Request, guestapi.Call){
-		guestapi.RouteRun:     cs.run,
-		guestapi.RouteCancel:  cs.cancel,
-		guestapi.RouteAbandon: cs.abandon,
-		guestapi.RouteTell:    cs.tell,
-		guestapi.RouteVerify:  cs.files.verify,
-		guestapi.RouteRelease: cs.release,
-	} {
-		mux.HandleFunc("POST "+route, func(w http.ResponseWriter, r *http.Request) {
-			var call guestapi.Call
-			if err := json.NewDecoder(r.Body).Decode(&call); err != nil {
-				http.Error(w, err.Error(), http.StatusBadRequest)
-				return
-			}
-			handle(w, r, call)
-		})
-	}
+	handle(mux, guestapi.RouteRun, cs.run)
+	handle(mux, guestapi.RouteCancel, cs.cancel)
+	handle(mux, guestapi.RouteAbandon, cs.abandon)
+	handle(mux, guestapi.RouteTell, cs.tell)
+	handle(mux, guestapi.RouteVerify, cs.files.verify)
+	handle(mux, guestapi.RouteRelease, cs.release)
 	return mux
 }
 

@@ -55,14 +55,7 @@ func newJournal(out io.Writer, secrets []string) *journal {
 }
 
 // hide returns a text without the secrets.
-func (j *journal) hide(text string) string {
-	var hidden strings.Builder
-	masker := mask.NewWriter(&hidden, j.secrets)
-	// A builder takes all that it is given.
-	_, _ = io.WriteString(masker, text)
-	_ = masker.Flush()
-	return hidden.String()
-}
+func (j *journal) hide(text string) string { return mask.Hider(j.secrets)(text) }
 
 // label returns the start of a text. It hides first, since a cut could leave a part of a secret.
 func (j *journal) label(text string) string { return head(j.hide(text), maxLabel) }

@@ -129,3 +129,6 @@ func (m *Writer) match(text []byte) (length int, undecided bool) {
 	}
 	return length, undecided
 }
+
+// Pending returns how many of the last bytes written may be the start of a secret, flushed or not.
+func (m *Writer) Pending() int { return len(m.open) }

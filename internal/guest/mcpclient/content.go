@@ -1,7 +1,6 @@
 package mcpclient
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/base64"
 	"encoding/json"
@@ -77,14 +76,7 @@ var prose = regexp.MustCompile(`("(?:description|title|default)"\s*:\s*)("(?:[^"
 
 // maskTools leaves names as they are: with a password such as "postgres", masking them would break the tools.
 func maskTools(tools []guestapi.MCPTool, secrets []string) []guestapi.MCPTool {
-	var masked bytes.Buffer
-	masker := mask.NewWriter(&masked, secrets)
-	hide := func(text string) string {
-		masked.Reset()
-		// A buffer takes everything. No secret has a NUL, so the masker holds nothing back after one.
-		_, _ = masker.Write(append([]byte(text), 0))
-		return string(masked.Bytes()[:masked.Len()-1])
-	}
+	hide := mask.Hider(secrets)
 	tools = slices.Clone(tools)
 	for i, tool := range tools {
 		tools[i].Description = hide(tool.Description)

@@ -4,31 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"os/exec"
-	"slices"
 	"sync/atomic"
 	"time"
 )
-
-// inherited is all that a command gets of the guest's environment, to which a provider may have added anything.
-var inherited = []string{"PATH", "HOME", "USER", "LOGNAME", "SHELL", "LANG", "TZ", "TMPDIR"}
-
-// environment returns the variables of a program that starts in dir. BASH_ENV comes
-// last, so that no setting makes every Bash, Foundry's own too, read a file first.
-func environment(dir string, added []string) []string {
-	return slices.Concat([]string{"PWD=" + dir}, variables(inherited), added, []string{"BASH_ENV="})
-}
-
-// variables returns those of the guest's own that have these names.
-func variables(names []string) (env []string) {
-	for _, name := range names {
-		if value, ok := os.LookupEnv(name); ok {
-			env = append(env, name+"="+value)
-		}
-	}
-	return env
-}
 
 const (
 	probeTimeout = 30 * time.Second
