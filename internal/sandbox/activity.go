@@ -110,16 +110,3 @@ func (s *Sandbox) EndProcess(ctx context.Context, pid int) error {
 		guestapi.StatusUnknown: contracts.Problemf(contracts.CodeNotFound, "there is no background process %d; `foundry task ps` lists them", pid),
 	})
 }
-
-// command makes a person's call that has no answer.
-func command[Call any](ctx context.Context, s *Sandbox, route string, request Call, refused refusals) error {
-	defer s.use()()
-	l, err := s.connect(ctx)
-	if err != nil {
-		return err
-	}
-	ctx, cancel := context.WithTimeout(ctx, callTimeout)
-	defer cancel()
-	_, err = call(ctx, l, route, request, refused)
-	return err
-}

@@ -50,5 +50,5 @@ func (s *Sandbox) WriteBundle(ctx context.Context, base Base, snapshot Snapshot,
 	if base.Commit != "" {
 		args = append(args, "^"+base.Commit)
 	}
-	return s.streamGit(ctx, w, args...)
+	return s.stream(ctx, w, gitCommand(args...).Args)
 }

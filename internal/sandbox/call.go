@@ -102,3 +102,16 @@ func (a *answered) exchange(request *http.Request) (status int, _ error) {
 	limited.N = math.MaxInt64
 	return response.StatusCode, err
 }
+
+// command makes a person's call that has no answer.
+func command[Call any](ctx context.Context, s *Sandbox, route string, request Call, refused refusals) error {
+	defer s.use()()
+	l, err := s.connect(ctx)
+	if err != nil {
+		return err
+	}
+	ctx, cancel := context.WithTimeout(ctx, callTimeout)
+	defer cancel()
+	_, err = call(ctx, l, route, request, refused)
+	return err
+}

@@ -3,7 +3,10 @@ package sandbox
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/foundry-agents/foundry/internal/guestapi"
 )
@@ -32,13 +35,9 @@ func (s *Sandbox) dress(ctx context.Context, spec *guestapi.Spec, setup bool) er
 	if s.pool.config.Environment == nil {
 		return nil
 	}
-	l, err := s.connect(ctx)
+	l, environment, err := s.readEnvironment(ctx)
 	if err != nil {
 		return err
-	}
-	environment, err := s.pool.config.Environment(ctx, l.admission.Task)
-	if err != nil {
-		return fmt.Errorf("read the task's environment: %w", err)
 	}
 	if environment.Network != nil {
 		// The command goes ahead without, since it may be what frees a full disk. The next one tries again.
@@ -60,16 +59,25 @@ func (s *Sandbox) maskOnly(ctx context.Context, spec *guestapi.Spec) error {
 		return nil
 	}
 	defer s.hold()()
-	l, err := s.connect(ctx)
+	_, environment, err := s.readEnvironment(ctx)
 	if err != nil {
 		return err
 	}
-	environment, err := s.pool.config.Environment(ctx, l.admission.Task)
-	if err != nil {
-		return fmt.Errorf("read the task's environment: %w", err)
-	}
 	environment.dress(spec, false)
 	return nil
+}
+
+// readEnvironment makes the link, whose admission names the task.
+func (s *Sandbox) readEnvironment(ctx context.Context) (*link, Environment, error) {
+	l, err := s.connect(ctx)
+	if err != nil {
+		return nil, Environment{}, err
+	}
+	environment, err := s.pool.config.Environment(ctx, l.admission.Task)
+	if err != nil {
+		return nil, Environment{}, fmt.Errorf("read the task's environment: %w", err)
+	}
+	return l, environment, nil
 }
 
 func (e Environment) dress(spec *guestapi.Spec, setup bool) {
@@ -81,4 +89,24 @@ func (e Environment) dress(spec *guestapi.Spec, setup bool) {
 			spec.Env, spec.Mask = append(spec.Env, secret.Name+"="+secret.Value), append(spec.Mask, secret.Value)
 		}
 	}
+}
+
+// environment keeps programs from waiting for a person, and sends git to the
+// gateway. Git's settings come as variables so that no file has to hold them.
+func environment(guest guestapi.Welcome, redirects map[string]string) []string {
+	env := []string{
+		"FOUNDRY_RUNTIME_DIR=" + guest.RuntimeDir,
+		"BASH_ENV=", "TERM=dumb", "PAGER=cat", "GIT_PAGER=cat", "GIT_EDITOR=true", "GIT_TERMINAL_PROMPT=0",
+	}
+	// On a host there are none, and a person's own settings stay in force.
+	if len(redirects) > 0 {
+		env = append(env, "GIT_CONFIG_COUNT="+strconv.Itoa(len(redirects)))
+	}
+	// The order is fixed, since an MCP server is restarted when its environment changes.
+	for i, prefix := range slices.Sorted(maps.Keys(redirects)) {
+		env = append(env,
+			fmt.Sprintf("GIT_CONFIG_KEY_%d=url.http://%s/%s.insteadOf", i, guest.Gateway, strings.TrimPrefix(redirects[prefix], "/")),
+			fmt.Sprintf("GIT_CONFIG_VALUE_%d=%s", i, prefix))
+	}
+	return env
 }

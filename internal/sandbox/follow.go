@@ -127,7 +127,7 @@ func (f *follower) handle(frame guestapi.Frame) (*guestapi.Exit, error) {
 
 func isPossible(exit guestapi.Exit) bool {
 	endings := []guestapi.Ending{guestapi.Exited, guestapi.TimedOut, guestapi.Cancelled}
-	return slices.Contains(endings, exit.Ending) && exit.Code >= 0 && exit.Code <= 255
+	return slices.Contains(endings, exit.Ending) && isExitCode(exit.Code)
 }
 
 func (l *link) post(ctx context.Context, route string, call guestapi.Call) (*http.Response, error) {

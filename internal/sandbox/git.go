@@ -1,19 +1,13 @@
 package sandbox
 
 import (
-	"bytes"
 	"context"
 	"crypto/rand"
 	"crypto/sha256"
-	"errors"
 	"fmt"
-	"io"
 	"regexp"
-	"slices"
 	"strings"
 	"time"
-
-	"github.com/cenkalti/backoff/v5"
 
 	"github.com/foundry-agents/foundry/internal/guestapi"
 )
@@ -22,9 +16,6 @@ const (
 	// gitTimeout leaves room for a large clone, and for a repository's hooks.
 	gitTimeout = 30 * time.Minute
 	gitKeep    = 64 << 10
-	// A transfer is tried three times, three and then nine seconds apart.
-	transferAttempts = 3
-	transferPause    = 3 * time.Second
 )
 
 // gitEnv has git speak English, in which its messages are matched, and see history as GitHub will: with nothing replaced or grafted.
@@ -87,44 +78,6 @@ func (g *git) script(ctx context.Context, what, script string, args ...string) (
 	return g.must(ctx, what, guestapi.Spec{Args: bash(script, args...)})
 }
 
-// streamGit runs a git command whose whole output matters.
-func (s *Sandbox) streamGit(ctx context.Context, stdout io.Writer, args ...string) error {
-	return s.stream(ctx, stdout, gitCommand(args...).Args)
-}
-
-// streamScript is [Sandbox.streamGit] for one of this package's scripts.
-func (s *Sandbox) streamScript(ctx context.Context, stdout io.Writer, script string, args ...string) error {
-	return s.stream(ctx, stdout, bash(script, args...))
-}
-
-func (s *Sandbox) stream(ctx context.Context, stdout io.Writer, args []string) error {
-	stderr := &boundedBuffer{limit: gitKeep}
-	exit, lost, err := s.Exec(ctx, Command{Args: slices.Concat([]string{"env"}, gitEnv, args), Timeout: gitTimeout, Stdout: stdout, Stderr: stderr})
-	switch {
-	case err != nil:
-		return err
-	case lost > 0:
-		return errors.New("the link to the sandbox was down, and part of git's output was lost")
-	case !exit.OK():
-		return scriptFailure("git", Result{Exit: exit, Stderr: Output{head: stderr.Bytes()}})
-	}
-	return nil
-}
-
-// boundedBuffer drops what goes beyond its limit, and returns full when it does.
-type boundedBuffer struct {
-	bytes.Buffer
-	limit int
-	full  error
-}
-
-func (b *boundedBuffer) Write(data []byte) (int, error) {
-	if b.Len()+len(data) > b.limit {
-		return len(data), b.full
-	}
-	return b.Buffer.Write(data)
-}
-
 // ask runs a git command that says "no" with exit code 1.
 func (g *git) ask(ctx context.Context, args ...string) (output string, yes bool, err error) {
 	result, err := g.call(ctx, gitCommand(args...))
@@ -152,48 +105,6 @@ func checkedID(id string, err error) (string, error) {
 		return "", fmt.Errorf("git in the sandbox gave %.80q for an object id", id)
 	}
 	return id, err
-}
-
-// brokenTransfer matches git's words for a failure of the way rather than a refusal, and the gateway's for a push that it cannot judge just now.
-var brokenTransfer = regexp.MustCompile(
-	`returned error: (5\d\d|429)|RPC failed|early EOF|unexpected disconnect|hung up unexpectedly|Empty reply|Connection reset|transfer closed|Foundry could not check`)
-
-// silentRemote matches the gateway's words for a remote that it has waited minutes for. That is not tried again.
-var silentRemote = regexp.MustCompile(`timeout awaiting response headers`)
-
-// BrokenTransfer is a fetch or a push that has failed on the way. Resuming its operation would only repeat that answer.
-type BrokenTransfer struct{ error }
-
-// Outage implements the interface of package outage.
-func (BrokenTransfer) Outage() (time.Duration, bool) { return 0, true }
-
-// transfer runs a fetch or a push, and repeats it if it broke off.
-func (g *git) transfer(ctx context.Context, args ...string) error {
-	_, err := retryTransfer(ctx, func() (string, error) { return g.run(ctx, args...) })
-	return err
-}
-
-func retryTransfer(ctx context.Context, attempt func() (string, error)) (string, error) {
-	pauses := &backoff.ExponentialBackOff{InitialInterval: transferPause, Multiplier: 3, MaxInterval: time.Minute}
-	return backoff.Retry(ctx, func() (string, error) {
-		output, err := attempt()
-		switch {
-		case err == nil:
-		case brokenTransfer.MatchString(err.Error()) && !silentRemote.MatchString(err.Error()):
-			err = BrokenTransfer{err}
-		default:
-			err = backoff.Permanent(err)
-		}
-		return output, err
-	}, backoff.WithBackOff(pauses), backoff.WithMaxTries(transferAttempts), backoff.WithMaxElapsedTime(0))
-}
-
-// fetch brings one ref of the remote, and returns its commit.
-func (g *git) fetch(ctx context.Context, url string, head Head) (string, error) {
-	if err := g.transfer(ctx, "fetch", "--quiet", url, "+"+head.remote+":"+head.tracking); err != nil {
-		return "", err
-	}
-	return g.commitOf(ctx, head.tracking)
 }
 
 func headRef(branch string) string     { return "refs/heads/" + branch }

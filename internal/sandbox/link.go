@@ -6,12 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"maps"
 	"net"
 	"net/http"
-	"slices"
-	"strconv"
-	"strings"
 	"sync/atomic"
 	"time"
 
@@ -75,12 +71,11 @@ func (s *Sandbox) connectBy(ctx context.Context, dial func(context.Context) (*li
 			return nil, err
 		}
 	}
-	select {
-	case s.linking <- struct{}{}:
-		defer func() { <-s.linking }()
-	case <-ctx.Done():
-		return nil, ctx.Err()
+	unlock, err := s.lockLink(ctx)
+	if err != nil {
+		return nil, err
 	}
+	defer unlock()
 	if l := s.link.Load(); l != nil && !l.session.IsClosed() {
 		return l, nil
 	}
@@ -105,6 +100,16 @@ func (s *Sandbox) connectBy(ctx context.Context, dial func(context.Context) (*li
 		go s.watch(context.Background(), l)
 	}
 	return l, nil
+}
+
+// lockLink keeps others from finding or making a link, until unlock is called.
+func (s *Sandbox) lockLink(ctx context.Context) (unlock func(), _ error) {
+	select {
+	case s.linking <- struct{}{}:
+		return func() { <-s.linking }, nil
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
 }
 
 // Unlink drops the sandbox's link. Whoever needs it next makes another.
@@ -213,24 +218,4 @@ func greet(ctx context.Context, conn net.Conn, epoch int64) (guestapi.Welcome, e
 		return welcome, errors.New("it has no boot id")
 	}
 	return welcome, nil
-}
-
-// environment keeps programs from waiting for a person, and sends git to the
-// gateway. Git's settings come as variables so that no file has to hold them.
-func environment(guest guestapi.Welcome, redirects map[string]string) []string {
-	env := []string{
-		"FOUNDRY_RUNTIME_DIR=" + guest.RuntimeDir,
-		"BASH_ENV=", "TERM=dumb", "PAGER=cat", "GIT_PAGER=cat", "GIT_EDITOR=true", "GIT_TERMINAL_PROMPT=0",
-	}
-	// On a host there are none, and a person's own settings stay in force.
-	if len(redirects) > 0 {
-		env = append(env, "GIT_CONFIG_COUNT="+strconv.Itoa(len(redirects)))
-	}
-	// The order is fixed, since an MCP server is restarted when its environment changes.
-	for i, prefix := range slices.Sorted(maps.Keys(redirects)) {
-		env = append(env,
-			fmt.Sprintf("GIT_CONFIG_KEY_%d=url.http://%s/%s.insteadOf", i, guest.Gateway, strings.TrimPrefix(redirects[prefix], "/")),
-			fmt.Sprintf("GIT_CONFIG_VALUE_%d=%s", i, prefix))
-	}
-	return env
 }

@@ -58,12 +58,11 @@ func (p *Pool) Suspend(ctx context.Context, provider contracts.SandboxProviderID
 	}
 	// Whoever comes from now on waits, and then wakes the sandbox.
 	s := p.Open(handle.ID)
-	select {
-	case s.linking <- struct{}{}:
-		defer func() { <-s.linking }()
-	case <-ctx.Done():
-		return false, ctx.Err()
+	unlock, err := s.lockLink(ctx)
+	if err != nil {
+		return false, err
 	}
+	defer unlock()
 	if idleFor > 0 && !s.usage.isIdleFor(idleFor) {
 		return false, nil
 	}
