@@ -117,7 +117,7 @@ func (p *provider) List(ctx context.Context, labels map[string]string) (machines
 	if labels[hosted.SandboxLabel] != "" {
 		machine, err := p.Inspect(ctx, nameOf(labels))
 		if err != nil {
-			return nil, unlessGone(err)
+			return nil, hosted.UnlessGone(err)
 		}
 		return []hosted.Machine{machine}, nil
 	}
@@ -143,11 +143,4 @@ func (p *provider) List(ctx context.Context, labels map[string]string) (machines
 		}
 		query.Set("cursor", page.NextCursor)
 	}
-}
-
-func unlessGone(err error) error {
-	if errors.Is(err, sandbox.ErrGone) {
-		return nil
-	}
-	return err
 }

@@ -172,7 +172,7 @@ func (p *provider) Delete(ctx context.Context, id string) error {
 		case found.deleted() && found.State != destroyed && !found.broken():
 			return false, nil
 		case asked:
-			return true, unlessGone(err)
+			return true, hosted.UnlessGone(err)
 		}
 		return true, err
 	})

@@ -1,13 +1,11 @@
 package daytona
 
 import (
-	"bytes"
 	"context"
 	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
-	"mime/multipart"
 	"net/http"
 	"net/url"
 	"strings"
@@ -61,22 +59,7 @@ func (p *provider) Upload(ctx context.Context, id, path string, content []byte) 
 	if err != nil {
 		return err
 	}
-	var body bytes.Buffer
-	form := multipart.NewWriter(&body)
-	// Writing to memory does not fail.
-	file, _ := form.CreateFormFile("file", "file")
-	_, _ = file.Write(content)
-	_ = form.Close()
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, box.URL+"/files/upload-v2?path="+url.QueryEscape(path), &body)
-	if err != nil {
-		return err
-	}
-	request.Header.Set("Content-Type", form.FormDataContentType())
-	response, err := box.Send(request, false)
-	if err != nil {
-		return err
-	}
-	return response.Body.Close()
+	return box.Upload(ctx, "/files/upload-v2?path="+url.QueryEscape(path), "file", content)
 }
 
 type terminalCreation struct {

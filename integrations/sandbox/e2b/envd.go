@@ -1,13 +1,11 @@
 package e2b
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"encoding/base64"
 	"errors"
 	"fmt"
-	"mime/multipart"
 	"net/http"
 	"net/url"
 	"slices"
@@ -84,24 +82,9 @@ func (p *provider) Upload(ctx context.Context, id, path string, content []byte) 
 	if err != nil {
 		return err
 	}
-	var body bytes.Buffer
-	form := multipart.NewWriter(&body)
-	// A buffer takes every write.
-	file, _ := form.CreateFormFile("file", path)
-	_, _ = file.Write(content)
-	_ = form.Close()
 	query := url.Values{"path": {path}}
 	if envd.user != "" {
 		query.Set("username", envd.user)
 	}
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, envd.URL+"/files?"+query.Encode(), &body)
-	if err != nil {
-		return err
-	}
-	request.Header.Set("Content-Type", form.FormDataContentType())
-	response, err := envd.Send(request, false)
-	if err != nil {
-		return err
-	}
-	return response.Body.Close()
+	return envd.Upload(ctx, "/files?"+query.Encode(), path, content)
 }

@@ -98,12 +98,13 @@ func (d *Driver) Create(ctx context.Context, spec sandbox.Spec) (string, error) 
 func (d *Driver) deleteAll(ctx context.Context, id contracts.SandboxID) error {
 	ids, err := d.machines(ctx, id)
 	for _, machine := range ids {
-		err = errors.Join(err, unlessGone(d.config.Provider.Delete(ctx, machine)))
+		err = errors.Join(err, UnlessGone(d.config.Provider.Delete(ctx, machine)))
 	}
 	return err
 }
 
-func unlessGone(err error) error {
+// UnlessGone returns an error, or nil if that is [sandbox.ErrGone].
+func UnlessGone(err error) error {
 	if errors.Is(err, sandbox.ErrGone) {
 		return nil
 	}
@@ -134,7 +135,7 @@ func (d *Driver) Destroy(ctx context.Context, handle sandbox.Handle) error {
 	if handle.ExternalID == "" {
 		return d.deleteAll(ctx, handle.ID)
 	}
-	return unlessGone(d.config.Provider.Delete(ctx, handle.ExternalID))
+	return UnlessGone(d.config.Provider.Delete(ctx, handle.ExternalID))
 }
 
 // List has a handle for each machine, so two for a sandbox whose creation was repeated before the first had ended.

@@ -48,12 +48,12 @@ func (d *Driver) wake(ctx context.Context, id string, verb verb) (net.Conn, erro
 func (d *Driver) Suspend(ctx context.Context, handle sandbox.Handle) error {
 	id, unlock, err := d.find(ctx, handle)
 	if err != nil {
-		return unlessGone(err)
+		return UnlessGone(err)
 	}
 	defer unlock()
 	machine, err := d.config.Provider.Inspect(ctx, id)
 	if _, stopped := d.stopped.Load(id); err != nil || (machine.Paused && (stopped || !machine.Frozen)) {
-		return unlessGone(err)
+		return UnlessGone(err)
 	}
 	conn, stopping := d.wake(ctx, id, stopVerb)
 	if errors.Is(stopping, sandbox.ErrGone) {
@@ -66,7 +66,7 @@ func (d *Driver) Suspend(ctx context.Context, handle sandbox.Handle) error {
 	}
 	// It is paused all the same, so that it costs nothing.
 	if err := d.config.Provider.Pause(ctx, id); err != nil {
-		return unlessGone(err)
+		return UnlessGone(err)
 	}
 	if stopping != nil {
 		return fmt.Errorf("the sandbox is paused, but its processes may go on when it is resumed: %w", stopping)

@@ -91,7 +91,7 @@ func (c *Client) JSON(ctx context.Context, call Call) (http.Header, error) {
 			return nil, err
 		}
 	}
-	request, err := http.NewRequestWithContext(ctx, call.Method, strings.TrimSuffix(c.URL, "/")+call.Path, bytes.NewReader(body))
+	request, err := http.NewRequestWithContext(ctx, call.Method, c.address(call.Path), bytes.NewReader(body))
 	if err != nil {
 		return nil, err
 	}
@@ -112,6 +112,8 @@ func (c *Client) JSON(ctx context.Context, call Call) (http.Header, error) {
 	}
 	return response.Header, nil
 }
+
+func (c *Client) address(path string) string { return strings.TrimSuffix(c.URL, "/") + path }
 
 // attempt sends a request once.
 func (c *Client) attempt(request *http.Request) (*http.Response, error) {
