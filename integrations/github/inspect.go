@@ -145,49 +145,6 @@ func subscriptions() []string {
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(events)), func(event string) bool { return slices.Contains(unasked, event) })
 }
 
-// Hook is the App's webhook. It is zero if the App has none.
-type Hook struct {
-	// URL has no login and no query, which may be secrets.
-	URL       string
-	HasSecret bool
-	// Attempts are the latest, newest first.
-	Attempts []Attempt
-}
-
-// Attempt is one try of GitHub's at a delivery.
-type Attempt struct {
-	At time.Time `json:"delivered_at"`
-	// Code is the HTTP status, and Outcome GitHub's words for it or for the lack of an answer.
-	Code    int    `json:"status_code"`
-	Outcome string `json:"status"`
-}
-
-// InspectHook asks GitHub about the App's webhook.
-func (c *Client) InspectHook(ctx context.Context) (Hook, error) {
-	a, err := c.app()
-	if err != nil {
-		return Hook{}, err
-	}
-	type configJSON struct {
-		URL    string `json:"url"`
-		Secret string `json:"secret"`
-	}
-	config, err := get[configJSON](ctx, c, request{via: a.itself, path: "app/hook/config"})
-	if isNotFound(err) || err == nil && config.URL == "" {
-		return Hook{}, nil
-	} else if err != nil {
-		return Hook{}, c.explain(err, "read the App's webhook")
-	}
-	address, err := url.Parse(config.URL)
-	if err != nil {
-		return Hook{}, c.explain(errStrangeAnswer, "read the App's webhook")
-	}
-	hook := Hook{URL: (&url.URL{Scheme: address.Scheme, Host: address.Host, Path: address.Path}).String(), HasSecret: config.Secret != ""}
-	hook.Attempts, err = get[[]Attempt](ctx, c, request{via: a.itself, path: "app/hook/deliveries", query: url.Values{"per_page": {"30"}}})
-	slices.SortStableFunc(hook.Attempts, func(a, b Attempt) int { return b.At.Compare(a.At) })
-	return hook, c.explain(err, "list the deliveries of the App's webhook")
-}
-
 // TryPush asks git whether the personal token may push to a repository, and pushes nothing. The API would
 // tell only what the token's user may do. It passes where the App is used, whose permissions are known.
 func (c *Client) TryPush(ctx context.Context, name Name) error {

@@ -26,9 +26,3 @@ func (c *Client) explainIssues(err error, action string) error {
 	}
 	return refusal(contracts.CodeUpstream, "Cannot %s: GitHub denied permission (%s). %s", action, c.quote(words), next)
 }
-
-// isGone reports GitHub's answer for an issue that has been deleted, or whose repository has switched issues off.
-func isGone(err error) bool {
-	_, gone := refusedWith(err, http.StatusGone)
-	return gone
-}

@@ -120,3 +120,10 @@ func scopesOf(token string, header http.Header) (scopes []string, isClassic bool
 	scopes = strings.FieldsFunc(strings.Join(listed, ","), func(r rune) bool { return r == ',' || r == ' ' })
 	return scopes, len(scopes) > 0 || len(listed) > 0 && strings.HasPrefix(token, "ghp_")
 }
+
+func (c *Client) app() (*app, error) {
+	if a := c.keyring.Load().app; a != nil {
+		return a, nil
+	}
+	return nil, refusal(contracts.CodeNotConfigured, "Foundry has no GitHub App. Create one in the web app's settings (`foundry open`).")
+}

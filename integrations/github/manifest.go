@@ -7,9 +7,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
-	"net/netip"
 	"net/url"
-	"strings"
 
 	"github.com/foundry-agents/foundry/contracts"
 )
@@ -66,24 +64,6 @@ func (c *Client) Manifest(app NewApp) (page, manifest string, _ error) {
 	return page + "/settings/apps/new?state=" + url.QueryEscape(app.State), string(encoded), err
 }
 
-// CanReach reports whether GitHub may be able to send webhooks to a host. An Enterprise Server may be on a private network itself.
-func (c *Client) CanReach(host string) bool {
-	host = strings.TrimSuffix(strings.ToLower(host), ".")
-	inside := c.site.Host != publicHost
-	if address, err := netip.ParseAddr(host); err == nil {
-		return address.IsGlobalUnicast() && (inside || !address.IsPrivate())
-	}
-	dot := strings.LastIndex(host, ".")
-	switch host[dot+1:] {
-	case "localhost":
-		return false
-	case "local", "internal", "lan", "arpa":
-		return inside
-	default:
-		return inside || dot >= 0
-	}
-}
-
 // App is what anybody may know of the App.
 type App struct {
 	ID    int64
@@ -134,13 +114,6 @@ func (c *Client) ConvertManifest(ctx context.Context, code string) (CreatedApp, 
 	}, c.explain(err, "fetch the new App's credentials")
 }
 
-func (c *Client) app() (*app, error) {
-	if a := c.keyring.Load().app; a != nil {
-		return a, nil
-	}
-	return nil, refusal(contracts.CodeNotConfigured, "Foundry has no GitHub App. Create one in the web app's settings (`foundry open`).")
-}
-
 // App returns the App, and the accounts that it is installed on.
 func (c *Client) App(ctx context.Context) (App, []Account, error) {
 	a, err := c.app()
@@ -157,14 +130,4 @@ func (c *Client) App(ctx context.Context) (App, []Account, error) {
 		accounts[n] = i.account()
 	}
 	return described.plain(), accounts, c.explain(err, "list the GitHub App's installations")
-}
-
-// SetWebhookSecret has GitHub sign the App's deliveries with a secret.
-func (c *Client) SetWebhookSecret(ctx context.Context, secret string) error {
-	c = c.hiding(secret)
-	a, err := c.app()
-	if err == nil {
-		_, _, err = persist[struct{}](ctx, c, request{via: a.itself, method: http.MethodPatch, path: "app/hook/config", body: map[string]string{"secret": secret}})
-	}
-	return c.explain(err, "set the secret of the App's webhook")
 }

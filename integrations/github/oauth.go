@@ -8,7 +8,6 @@ import (
 	"net/http"
 	"net/http/httptrace"
 	"sync/atomic"
-	"time"
 
 	"golang.org/x/oauth2"
 
@@ -20,14 +19,6 @@ var (
 	ErrRevoked = errors.New("GitHub no longer takes the refresh token")
 	ErrNotSent = errors.New("the refresh token was not sent")
 )
-
-// Grant lets the App act as a person. It holds credentials, and must not be logged.
-type Grant struct {
-	Token string
-	// RefreshToken and ExpiresAt are zero if the App's tokens do not expire.
-	RefreshToken string
-	ExpiresAt    time.Time
-}
 
 // Person is a user of GitHub, with what their commits are to say.
 type Person struct {
@@ -118,12 +109,4 @@ func (c *Client) explainOAuth(err error, action string) error {
 	default:
 		return refusal(contracts.CodeUpstream, "Cannot %s: GitHub answered %s.", action, c.quote(cmp.Or(refused.ErrorCode, refused.Response.Status)))
 	}
-}
-
-// CreatePullRequestAs is [Client.CreatePullRequest] in a person's name. It does not look for one that is open already.
-func (c *Client) CreatePullRequestAs(ctx context.Context, grant Grant, name Name, pull NewPullRequest) (Described, error) {
-	r := pull.request(name)
-	r.via = &credential{token: grant.Token}
-	created, err := c.writePullRequest(ctx, r)
-	return created, c.explain(err, "open a pull request as a person in "+name.String())
 }

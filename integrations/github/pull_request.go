@@ -189,3 +189,11 @@ func (c *Client) writePullRequest(ctx context.Context, r request) (Described, er
 	}
 	return answer.described(), err
 }
+
+// CreatePullRequestAs is [Client.CreatePullRequest] in a person's name. It does not look for one that is open already.
+func (c *Client) CreatePullRequestAs(ctx context.Context, grant Grant, name Name, pull NewPullRequest) (Described, error) {
+	r := pull.request(name)
+	r.via = &credential{token: grant.Token}
+	created, err := c.writePullRequest(ctx, r)
+	return created, c.explain(err, "open a pull request as a person in "+name.String())
+}
