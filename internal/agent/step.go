@@ -31,10 +31,11 @@ type Event struct {
 	Data json.RawMessage     `json:"data"`
 }
 
-// eventData is the data of the agent's events. None of it can fail to encode.
+// eventData is the data of a transcript's events. None of it can fail to encode.
 type eventData interface {
 	contracts.AssistantText | contracts.MessageReset | contracts.ToolStarted | contracts.ToolFinished |
-		contracts.Notice | contracts.Plan | contracts.Question | contracts.Answer
+		contracts.Notice | contracts.Plan | contracts.Question | contracts.Answer |
+		contracts.UserMessage | contracts.MessagesRead | contracts.TurnStarted | contracts.TurnFinished
 }
 
 // NewEvent returns an event with its data encoded.

@@ -57,7 +57,7 @@ func (j *journal) Stream(ctx context.Context, piece agent.Piece) error {
 			return err
 		}
 	}
-	return j.log(event(contracts.EventMessageDelta, contracts.AssistantText{Text: piece.Text}))
+	return j.log(agent.NewEvent(contracts.EventMessageDelta, contracts.AssistantText{Text: piece.Text}))
 }
 
 // Inbox has nothing, since a run has one message.
@@ -116,12 +116,4 @@ func replace(path string, document contracts.SessionRecord) error {
 	// Some file systems cannot sync a folder.
 	_ = dir.Sync()
 	return nil
-}
-
-// event encodes the data of an event. None of these types can fail to encode.
-func event[T contracts.AssistantText | contracts.UserMessage | contracts.MessagesRead | contracts.Notice | contracts.TurnStarted | contracts.TurnFinished](
-	eventType contracts.EventType, data T,
-) agent.Event {
-	encoded, _ := json.Marshal(data)
-	return agent.Event{Type: eventType, Data: encoded}
 }

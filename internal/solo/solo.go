@@ -121,12 +121,12 @@ func (t Turn) begin(ctx context.Context, j *journal, skipped []string) error {
 	)
 	if t.Resume != nil {
 		resumed := agent.Resumed()
-		entries, events = append(entries, agent.NoteEntry(agent.NoteNotice, resumed.Text)), append(events, event(contracts.EventNotice, resumed))
+		entries, events = append(entries, agent.NoteEntry(agent.NoteNotice, resumed.Text)), append(events, agent.NewEvent(contracts.EventNotice, resumed))
 	}
 	for _, text := range skipped {
-		events = append(events, event(contracts.EventNotice, contracts.Notice{Kind: contracts.NoticeSkipped, Text: text}))
+		events = append(events, agent.Notice(contracts.NoticeSkipped, text))
 	}
-	started := event(contracts.EventTurnStarted, contracts.TurnStarted{Turn: 1})
+	started := agent.NewEvent(contracts.EventTurnStarted, contracts.TurnStarted{Turn: 1})
 	if strings.TrimSpace(t.Prompt) == "" {
 		return j.append(ctx, entries, append(events, started)...)
 	}
@@ -136,8 +136,8 @@ func (t Turn) begin(ctx context.Context, j *journal, skipped []string) error {
 	}
 	id := contracts.MessageID(fmt.Sprintf("msg_%d", len(j.record)))
 	return j.append(ctx, append(entries, said.Entry), append(events,
-		event(contracts.EventMessageUser, contracts.UserMessage{ID: id, Text: said.Entry.Message.Text, Blob: said.Whole, Mode: contracts.SendSteer}),
-		started, event(contracts.EventMessagesRead, contracts.MessagesRead{IDs: []contracts.MessageID{id}}))...)
+		agent.NewEvent(contracts.EventMessageUser, contracts.UserMessage{ID: id, Text: said.Entry.Message.Text, Blob: said.Whole, Mode: contracts.SendSteer}),
+		started, agent.NewEvent(contracts.EventMessagesRead, contracts.MessagesRead{IDs: []contracts.MessageID{id}}))...)
 }
 
 // converse runs the agent to the end of its turn, and has its questions answered.
@@ -176,5 +176,5 @@ func (t Turn) finish(ctx context.Context, j *journal, a *agent.Agent, cause erro
 		err = a.Halt(context.WithoutCancel(ctx))
 	}
 	finished.Usage = j.entries()[a.Since:].Spent().Usage()
-	return cmp.Or(cause, err, j.append(ctx, nil, event(contracts.EventTurnFinished, finished)))
+	return cmp.Or(cause, err, j.append(ctx, nil, agent.NewEvent(contracts.EventTurnFinished, finished)))
 }
