@@ -10,7 +10,6 @@ import (
 
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgxpool"
-	"github.com/pressly/goose/v3"
 )
 
 const (
@@ -24,7 +23,7 @@ const (
 // probe is a write that changes no row, and a query that spills a megabyte into
 // a temporary file. Neither leaves anything to vacuum or to replicate.
 const probe = `
-	DELETE FROM ` + goose.DefaultTablename + ` WHERE false;
+	DELETE FROM ` + VersionTable + ` WHERE false;
 	SET LOCAL work_mem = '64kB';
 	SELECT count(*) FROM unnest(array_fill(repeat('x', 1024), ARRAY[1024]))`
 

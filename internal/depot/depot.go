@@ -1,7 +1,7 @@
 // Package depot installs agents on the server, once, in a folder that sandboxes share read-only.
 //
 // An agent is an npm package, built for Linux with glibc on the server's
-// architecture. Node and ripgrep come from conda-forge, and serve all agents.
+// architecture. Node and ripgrep come from conda-forge, on amd64 alone, and serve all agents.
 // Nothing that is downloaded runs on the server.
 //
 // Each of these has a folder, named for its version and architecture, that

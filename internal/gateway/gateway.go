@@ -1,5 +1,5 @@
-// Package gateway is a sandbox's whole outside world. It serves git and Git LFS over HTTP,
-// and adds the credential that the sandbox never sees.
+// Package gateway serves git and Git LFS to a sandbox over HTTP, and adds the credential that the
+// sandbox never sees. With its packages webproxy and inference, it is a sandbox's whole outside world.
 //
 // The sandbox is not trusted. Its task is known by the handler that a request
 // came to, never by what the request says, and only listed routes, headers and
@@ -84,7 +84,7 @@ func New(policy Policy, transport http.RoundTripper, log *slog.Logger) *Gateway 
 	return &Gateway{policy: policy, log: lograte.Limit(log), transport: outbound.OrDirect(transport)}
 }
 
-// Handler returns the outside world of one task's sandbox. It expects whole
+// Handler returns the git server of one task's sandbox. It expects whole
 // paths, with [GitPrefix] still on them.
 func (g *Gateway) Handler(task contracts.TaskID) http.Handler {
 	return &handler{policy: g.policy, transport: g.transport, uploads: &g.uploads, task: task, log: g.log.With("task", task)}

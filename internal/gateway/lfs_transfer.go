@@ -54,7 +54,8 @@ func (h *handler) unseal(repository, text string) (t transfer, err error) {
 	if err != nil {
 		return t, err
 	}
-	return t, json.Unmarshal(plain, &t)
+	err = json.Unmarshal(plain, &t)
+	return t, err
 }
 
 // serveTransfer streams one object. Of the sandbox's request only an upload's bytes go on.

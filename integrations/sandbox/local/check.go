@@ -32,7 +32,7 @@ func (d *Driver) Check(ctx context.Context) error {
 		return nil
 	}
 	if runtime.GOOS != "linux" {
-		return errors.New("the local sandbox provider needs Linux; run Foundry on a Linux machine or in a Linux VM")
+		return errors.New("the local sandbox provider needs Linux; choose another, such as docker, or run Foundry on Linux")
 	}
 	if _, err := exec.LookPath("bwrap"); err != nil {
 		return errors.New("bubblewrap is not installed; " + install.PackageAdvice("bubblewrap"))
