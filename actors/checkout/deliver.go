@@ -104,7 +104,8 @@ func (j *job) commit(ctx context.Context) error {
 	tip := commit.RemoteTip
 	if tip != "" && commit.Published == "" {
 		return fmt.Errorf("somebody else has created the branch %q since the task began; "+
-			"give the task's branch another name with `foundry task rename`, and publish again", j.Branch)
+			"give the task's branch another name with `foundry task rename`, and publish again. "+
+			"If the task has itself, after a backup that was restored, archive it and go on with `foundry task create --on`", j.Branch)
 	}
 	if err := j.checkBase(ctx, name, tip); err != nil {
 		return err

@@ -38,13 +38,13 @@ type SandboxPlaced struct {
 // Route implements [kernel.Command].
 func (c SandboxPlaced) Route() kernel.Route { return route(Sandbox, c.SandboxID, "placed") }
 
-// SandboxRestarted says that whatever ran in a sandbox from before a restore has ended.
-type SandboxRestarted struct {
+// SandboxCaughtUp says that no guest of the sandbox is ahead of a database that has been restored.
+type SandboxCaughtUp struct {
 	SandboxID contracts.SandboxID
 }
 
 // Route implements [kernel.Command].
-func (c SandboxRestarted) Route() kernel.Route { return route(Sandbox, c.SandboxID, "restarted") }
+func (c SandboxCaughtUp) Route() kernel.Route { return route(Sandbox, c.SandboxID, "caught-up") }
 
 // MoveSandbox has a task that is at rest save its work, and go on in a new sandbox, if it still has one on a node.
 type MoveSandbox struct {

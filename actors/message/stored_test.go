@@ -49,7 +49,7 @@ var commands = []kernel.Command{
 	AdmitLink{},
 	SandboxPlaced{},
 	MoveSandbox{},
-	SandboxRestarted{},
+	SandboxCaughtUp{},
 	RetireTask{},
 	AdmitVisit{},
 	AdvanceTurn{},

@@ -47,6 +47,8 @@ func (d *Deps) creation(s state) kernel.Job {
 		Failed:  func(cause string) kernel.Command { return message.SandboxCreated{SandboxID: s.ID, Error: cause} },
 	}
 	switch {
+	case s.Restored:
+		job.Name, job.Run = "look", func(ctx context.Context) (kernel.Command, error) { return d.lookForLaterWork(ctx, s) }
 	case !s.Placed && d.Choose != nil:
 		job.Name, job.Run = "place", func(ctx context.Context) (kernel.Command, error) { return d.place(ctx, s) }
 	case s.ImageKnown:

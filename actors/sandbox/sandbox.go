@@ -41,13 +41,9 @@ type state struct {
 	// Suspending is not a status, since it comes to nothing if the sandbox has been used within IdleFor.
 	Suspending bool
 	IdleFor    time.Duration
-	// Restored says that the row is from a backup, and that the machine has not been restarted since. Its guest
-	// may know later epochs and later commands, and may hold work that the database does not.
+	// Restored says that the row is from a backup, and a machine may be ahead of it; see restored.go.
 	Restored bool
 }
-
-// MarkRestored is the SQL that a restore runs on the schema of any release.
-const MarkRestored = `UPDATE sandboxes SET restored = true`
 
 var sandboxes = table.New[state]("sandboxes", "id")
 
@@ -78,7 +74,7 @@ func New(deps *Deps) kernel.Actor {
 			kernel.On((*state).created),
 			kernel.Answer((*state).admitLink),
 			kernel.OnKnowing(reported, (*state).reportActivity),
-			kernel.On((*state).restarted),
+			kernel.On((*state).caughtUp),
 			kernel.On((*state).lost),
 			kernel.On((*state).suspend),
 			kernel.On((*state).suspended),
@@ -107,8 +103,6 @@ func (s *state) admitLink(_ *kernel.Step, c message.AdmitLink) (sandbox.Admissio
 		return sandbox.Admission{}, contracts.Problemf(contracts.CodeConflict, "the task's sandbox is not running: it is %s", s.Status)
 	}
 }
-
-func (s *state) restarted(*kernel.Step, message.SandboxRestarted) { s.Restored = false }
 
 func (s *state) lost(_ *kernel.Step, c message.SandboxLost) {
 	if s.Status == contracts.SandboxRunning && c.Epoch == s.Epoch {
@@ -150,8 +144,11 @@ func (s *state) destroyAgain(*kernel.Step, message.DestroyAgain) {
 	}
 }
 
-func (*state) erase(step *kernel.Step, c message.Erase) {
-	step.Write(`DELETE FROM sandboxes WHERE id = $1`, c.ID)
+func (s *state) erase(step *kernel.Step, c message.Erase) {
+	// The row is what keeps the sweep from a machine with later work.
+	if !s.Restored {
+		step.Write(`DELETE FROM sandboxes WHERE id = $1`, c.ID)
+	}
 	step.Erase()
 }
 
@@ -162,7 +159,7 @@ func (s *state) destroyed(step *kernel.Step, c message.SandboxDestroyed) {
 		s.Error = c.Error
 		step.SetTimer("destroy", destroyAgainAfter, message.DestroyAgain{SandboxID: s.ID})
 	default:
-		s.Status, s.Error = contracts.SandboxDestroyed, ""
+		s.Status, s.Error, s.Restored = contracts.SandboxDestroyed, "", false
 	}
 }
 

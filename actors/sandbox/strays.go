@@ -21,7 +21,7 @@ type standing int
 
 const (
 	wanted standing = iota
-	// A stranger's sandbox is one that this database has never heard of, or whose recorded machine is not there.
+	// A stranger's sandbox is one that this database has never heard of, or whose recorded machine is not there, or it is from after a backup.
 	stranger
 	// A leftover's sandbox should not exist.
 	leftover
@@ -39,15 +39,13 @@ func (d *Deps) standingOf(ctx context.Context, machine sandbox.Handle, listed []
 			return leftover, err
 		}
 		return stranger, err
+	case err == nil && s.isBehind():
+		return stranger, nil
 	case err == nil && d.isReplaced(s, machine):
 		return double, nil
 	case err != nil, s.Status == contracts.SandboxCreating, s.Status == contracts.SandboxDestroying:
 		return wanted, err
 	case s.Status == contracts.SandboxFailed, s.Status == contracts.SandboxDestroyed:
-		// The task may have been brought back after the backup.
-		if s.Restored {
-			return stranger, nil
-		}
 		return leftover, nil
 	case machine.ExternalID == "", s.ExternalID == "", machine.ExternalID == s.ExternalID:
 		return wanted, nil
@@ -75,7 +73,7 @@ func (d *Deps) Sweep(ctx context.Context, provider contracts.SandboxProviderID, 
 		switch {
 		case failure != nil, found == wanted:
 		case found == stranger:
-			d.Log.WarnContext(ctx, "a sandbox is not that of any task in this database; it is stopped, and its files are left for you to remove", "provider", provider, "sandbox", machine.ID)
+			d.Log.WarnContext(ctx, "a sandbox is unknown to this database, or is from after its backup; it is stopped, and its files are left for you to remove", "provider", provider, "sandbox", machine.ID)
 			failure = driver.Suspend(ctx, machine)
 		default:
 			failure = d.destroyStray(ctx, provider, driver, machine, machines)

@@ -3,6 +3,7 @@ package task
 import (
 	"context"
 	"iter"
+	"log/slog"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -18,6 +19,7 @@ const archivedPage = 500
 // retire looks again, since the task may have been brought back after it was found.
 func (s *state) retire(step *kernel.Step, c message.RetireTask) {
 	if s.Phase == phaseArchived && s.Sequel == thenRest && s.ArchivedAt.Before(c.ArchivedBefore) {
+		step.Log("an archived task is past its retention, and is deleted", slog.Time("archived", s.ArchivedAt))
 		s.record(step, contracts.ActionDeleteTask, s.Title)
 		s.expire(step, message.ExpireTask{})
 	}

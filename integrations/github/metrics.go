@@ -3,6 +3,7 @@ package github
 import (
 	"context"
 	"net/http"
+	"regexp"
 	"strconv"
 
 	gogithub "github.com/google/go-github/v60/github"
@@ -13,6 +14,9 @@ import (
 
 	"github.com/foundry-agents/foundry/internal/observe"
 )
+
+// resourceOf finds the start of a path, since the rest may have a branch that is named after a prompt.
+var resourceOf = regexp.MustCompile(`/repos/[^/]+/[^/]+(/[a-z-]+)?`)
 
 func newRequestCounter(registry prometheus.Registerer) *prometheus.CounterVec {
 	return promauto.With(registry).NewCounterVec(prometheus.CounterOpts{
@@ -32,10 +36,7 @@ func (c *Client) observed(ctx context.Context, request *http.Request, send func(
 		failure = nil
 	}
 	c.requests.WithLabelValues(strconv.Itoa(status)).Inc()
-	// The path of an anonymous request may hold the code that creates the App.
-	if request.Header.Get("Authorization") != "" {
-		span.SetAttributes(attribute.String("url.path", request.URL.Path))
-	}
+	span.SetAttributes(attribute.String("github.resource", resourceOf.FindString(request.URL.Path)))
 	span.SetAttributes(attribute.Int("http.response.status_code", status))
 	observe.End(ctx, span, failure)
 	return response, err

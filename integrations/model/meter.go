@@ -28,16 +28,16 @@ func NewMeter(registry prometheus.Registerer) *Meter {
 	return &Meter{
 		requests: with.NewCounterVec(prometheus.CounterOpts{
 			Name: "foundry_model_requests_total", Help: "Requests to models, each retry apart.",
-		}, []string{"route", "outcome"}),
+		}, []string{"model", "outcome"}),
 		tokens: with.NewCounterVec(prometheus.CounterOpts{
-			Name: "foundry_model_tokens_total", Help: "Tokens that models have read and written. The cached ones are part of the input.",
-		}, []string{"route", "type"}),
+			Name: "foundry_model_tokens_total", Help: "Tokens that models have read and written. The input leaves out what was cached.",
+		}, []string{"model", "type"}),
 		cost: with.NewCounterVec(prometheus.CounterOpts{
 			Name: "foundry_model_cost_dollars_total", Help: "What requests to models have cost, where prices are known.",
-		}, []string{"route"}),
+		}, []string{"model"}),
 		duration: with.NewHistogramVec(prometheus.HistogramOpts{
 			Name: "foundry_model_request_seconds", Help: "How long models have taken to finish a reply.", Buckets: []float64{1, 2.5, 5, 10, 30, 60, 120, 300},
-		}, []string{"route"}),
+		}, []string{"model"}),
 	}
 }
 
@@ -67,7 +67,7 @@ func (m *Meter) Begin(ctx context.Context, spec Spec) (_ context.Context, end fu
 			m.duration.WithLabelValues(route).Observe(time.Since(began).Seconds())
 		}
 		// A counter panics at a negative number, which a provider may send.
-		for kind, count := range map[string]int64{"input": usage.InputTokens, "cached": usage.CachedTokens, "output": usage.OutputTokens} {
+		for kind, count := range map[string]int64{"input": usage.InputTokens - usage.CachedTokens, "cached": usage.CachedTokens, "output": usage.OutputTokens} {
 			m.tokens.WithLabelValues(route, kind).Add(float64(max(0, count)))
 		}
 		if micros, known := spec.Cost(usage); known {

@@ -65,7 +65,7 @@ func TestDatabaseOfANewerFoundryIsRefused(t *testing.T) {
 
 	err := postgres.Migrate(t.Context(), pool, migrations(`CREATE TABLE a ()`))
 	check.Error(t, err, "newer Foundry", "version 2", "up to 1")
-	if got := value[int](t, pool, `SELECT max(version_id) FROM goose_db_version`); got != 2 {
+	if got := value[int](t, pool, `SELECT max(version_id) FROM foundry_migrations`); got != 2 {
 		t.Errorf("the schema is now at version %d", got)
 	}
 }

@@ -17,6 +17,9 @@ const (
 	longestRestartDelay = 5 * time.Second
 )
 
+// ErrNoStart marks the failure of a cluster that is there, and whose programs are.
+var ErrNoStart = errors.New("start PostgreSQL")
+
 // Server is a running PostgreSQL of Foundry's own.
 type Server struct {
 	url  string
@@ -45,7 +48,7 @@ func start(ctx context.Context, c *cluster) (*Server, error) {
 	}
 	first, err := c.launch(ctx)
 	if err != nil {
-		return nil, fmt.Errorf("start PostgreSQL: %w", err)
+		return nil, fmt.Errorf("%w: %w", ErrNoStart, err)
 	}
 
 	lifetime, cancel := context.WithCancel(context.WithoutCancel(ctx))

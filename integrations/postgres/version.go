@@ -8,8 +8,8 @@ import (
 	"github.com/pressly/goose/v3"
 )
 
-// VersionTable records the migrations that a database has had.
-const VersionTable = goose.DefaultTablename
+// VersionTable records the migrations that a database has had. Under goose's own name it could be another program's.
+const VersionTable = "foundry_migrations"
 
 // LatestVersion returns the version to which [Migrate] brings a database.
 func LatestVersion(files fs.FS) (latest int64) {
@@ -24,7 +24,7 @@ func LatestVersion(files fs.FS) (latest int64) {
 // SchemaVersion reads that of a database's last migration, which is zero if it has had none. It fails for one that is later than any in files.
 func SchemaVersion(ctx context.Context, q Querier, files fs.FS) (version int64, _ error) {
 	var migrated bool
-	err := q.QueryRow(ctx, `SELECT to_regclass($1) IS NOT NULL`, VersionTable).Scan(&migrated)
+	err := q.QueryRow(ctx, `SELECT EXISTS (SELECT FROM pg_tables WHERE schemaname = current_schema() AND tablename = $1)`, VersionTable).Scan(&migrated)
 	if err == nil && migrated {
 		err = q.QueryRow(ctx, `SELECT coalesce(max(version_id), 0) FROM `+VersionTable).Scan(&version)
 	}

@@ -64,7 +64,7 @@ func (a *api) download(contentType string, size int64, content io.ReadCloser) *h
 			response.SetHeader("Content-Length", strconv.FormatInt(size, 10))
 		}
 		if _, err := io.Copy(response.BodyWriter(), content); err != nil && response.Context().Err() == nil {
-			a.Log.WarnContext(response.Context(), "a download broke off", "operation", response.Operation().OperationID, "task", response.Param("task"), "error", err)
+			a.Log.WarnContext(response.Context(), "a download broke off", "task", response.Param("task"), "error", err)
 			// A broken connection keeps the client from taking the part for the whole.
 			panic(http.ErrAbortHandler)
 		}

@@ -62,13 +62,14 @@ func (a *api) observed(routeOf func(*http.Request) string, next http.Handler) ht
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		route, began, v := routeOf(r), time.Now(), &visit{}
 		ctx, span := a.beginTrace(r, route)
+		ctx = observe.About(ctx, slog.String("route", route))
 		w.Header().Set(requestIDHeader, observe.RequestID(ctx))
 		answer := httpsnoop.Metrics{Code: http.StatusOK}
 		defer func() {
 			took, ctx := time.Since(began), observe.About(ctx, v.about...)
 			requests.WithLabelValues(route, strconv.Itoa(answer.Code)).Inc()
 			durations.WithLabelValues(route).Observe(took.Seconds())
-			a.Log.LogAttrs(ctx, slog.LevelDebug, "a request was answered", slog.String("route", route), slog.Int("status", answer.Code), slog.Duration("took", took))
+			a.Log.LogAttrs(ctx, slog.LevelDebug, "a request was answered", slog.Int("code", answer.Code), slog.Duration("took", took))
 			span.SetAttributes(attribute.Int("http.response.status_code", answer.Code))
 			if answer.Code >= http.StatusInternalServerError {
 				observe.End(ctx, span, errServerFault)

@@ -110,7 +110,7 @@ func (a *api) withPreviews(next http.Handler) http.Handler {
 			next.ServeHTTP(w, r)
 		} else if err := a.servePreview(w, r, target); err != nil {
 			// A person reads this in a browser.
-			p := a.problem(r.Context(), "preview", err)
+			p := a.problem(r.Context(), err)
 			w.Header().Set("Cache-Control", "no-store")
 			http.Error(w, "Foundry: "+p.Detail, p.Status)
 		}

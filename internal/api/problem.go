@@ -57,7 +57,7 @@ func requestProblem(status int, message string, causes ...error) huma.StatusErro
 }
 
 // problem says what the caller is told of an error. Internal text goes only to the log.
-func (a *api) problem(ctx context.Context, operation string, err error) *problem {
+func (a *api) problem(ctx context.Context, err error) *problem {
 	if meant, ok := errors.AsType[*contracts.Problem](err); ok {
 		return (*problem)(meant)
 	}
@@ -68,17 +68,17 @@ func (a *api) problem(ctx context.Context, operation string, err error) *problem
 	if postgres.IsOutage(err) || errors.Is(err, kernel.ErrUnavailable) || errors.Is(err, context.DeadlineExceeded) || ctx.Err() != nil {
 		var trouble postgres.Trouble
 		if ctx.Err() == nil {
-			a.Log.WarnContext(ctx, "a request could not be served", "operation", operation, "error", err)
+			a.Log.WarnContext(ctx, "a request could not be served", "error", err)
 			trouble = a.Health.Explain(ctx, err)
 		}
 		return (*problem)(contracts.Problemf(contracts.CodeUnavailable, "%s", cmp.Or(trouble, "the server or its database is busy, or the server is stopping; try again")))
 	}
-	a.Log.ErrorContext(ctx, "a request failed", "operation", operation, "error", err)
+	a.Log.ErrorContext(ctx, "a request failed", "error", err)
 	return (*problem)(contracts.Problemf(contracts.CodeInternal, "a fault in Foundry; the server's log has the cause, under the request %s", observe.RequestID(ctx)))
 }
 
 func (a *api) writeProblem(w http.ResponseWriter, r *http.Request, err error) {
-	p := a.problem(r.Context(), r.URL.Path, err)
+	p := a.problem(r.Context(), err)
 	w.Header().Set("Content-Type", problemType)
 	if p.Code == contracts.CodeUnauthenticated {
 		w.Header().Set("WWW-Authenticate", "Bearer")

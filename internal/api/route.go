@@ -106,7 +106,7 @@ func route[I input, O any](a *api, role contracts.Role, op huma.Operation, handl
 			out, err = handle(ctx, c, in)
 		}
 		if err != nil {
-			return nil, a.problem(ctx, op.OperationID, err)
+			return nil, a.problem(ctx, err)
 		}
 		return out, nil
 	})

@@ -152,7 +152,7 @@ func (v *viewer) Snapshot(ctx context.Context, topic contracts.Topic) (data json
 		return rule.snapshot(ctx, q, id, sight)
 	})
 	if err != nil && ctx.Err() == nil && !postgres.IsOutage(err) {
-		err = (*contracts.Problem)(v.api.problem(ctx, "snapshot", err))
+		err = (*contracts.Problem)(v.api.problem(ctx, err))
 	}
 	return data, seq, err
 }

@@ -24,6 +24,14 @@ type Hooks struct {
 	Loaded func(tx pgx.Tx) error
 }
 
+// Outcome is what an operator has to know after a restore.
+type Outcome struct {
+	// Unreadable names the stored values that the secret key does not open.
+	Unreadable []string `json:"unreadable,omitempty"`
+	// FormerKeyFile has the key that the data folder had before, if another has taken its place.
+	FormerKeyFile string `json:"formerKeyFile,omitempty"`
+}
+
 // Check fails for a backup that this program cannot restore.
 func (a *Archive) Check() error {
 	if a.Schema > postgres.LatestVersion(migrations.Files) {
@@ -39,7 +47,7 @@ func (a *Archive) Restore(ctx context.Context, db *pgxpool.Pool, hooks Hooks) er
 		return err
 	}
 	if err := postgres.MigrateTo(ctx, db, migrations.Files, a.Schema); err != nil {
-		return err
+		return fmt.Errorf("%w; `foundry doctor` checks the database", err)
 	}
 	if err := pgx.BeginFunc(ctx, db, func(tx pgx.Tx) error { return a.load(ctx, tx, hooks) }); err != nil {
 		return err
@@ -51,12 +59,8 @@ func (a *Archive) Restore(ctx context.Context, db *pgxpool.Pool, hooks Hooks) er
 
 // vacate drops Foundry's schema, and nothing else that the database may have.
 func vacate(ctx context.Context, db *pgxpool.Pool) error {
-	// Where there is none, a table with one of its names is another program's.
-	if version, err := postgres.SchemaVersion(ctx, db, migrations.Files); err != nil || version == 0 {
-		return err
-	}
-	tables, err := tablesOf(ctx, db)
-	if err != nil {
+	version, tables, err := tablesOf(ctx, db)
+	if err != nil || version == 0 {
 		return err
 	}
 	for _, t := range tables {
@@ -70,9 +74,15 @@ func vacate(ctx context.Context, db *pgxpool.Pool) error {
 			return ErrInUse
 		}
 	}
+	// A name that this schema lacks must not be looked for in the next.
+	script := `SELECT set_config('search_path', quote_ident(current_schema()), true);`
+	for _, kind := range []string{"VIEW", "FUNCTION", "TABLE"} {
+		if names := migrations.Declared(kind, version); len(names) > 0 {
+			script = fmt.Sprintf(`%s DROP %s IF EXISTS %s;`, script, kind, quoted(names...))
+		}
+	}
 	// Statements that are sent together are one transaction.
-	_, err = db.Exec(ctx, fmt.Sprintf(`DROP VIEW IF EXISTS %s; DROP FUNCTION IF EXISTS %s; DROP TABLE IF EXISTS %s, %s`,
-		quoted(migrations.Declared("VIEW")...), quoted(migrations.Declared("FUNCTION")...), quoted(migrations.Declared("TABLE")...), postgres.VersionTable))
+	_, err = db.Exec(ctx, script+`DROP TABLE `+postgres.VersionTable)
 	if err != nil {
 		return fmt.Errorf("empty the database: %w", err)
 	}
@@ -107,7 +117,7 @@ func (a *Archive) load(ctx context.Context, tx pgx.Tx, hooks Hooks) error {
 }
 
 func (a *Archive) loadTable(ctx context.Context, tx pgx.Tx, t Table) error {
-	if !slices.Contains(migrations.Declared("TABLE"), t.Name) {
+	if !slices.Contains(migrations.Declared("TABLE", a.Schema), t.Name) {
 		return errors.New("it is none of Foundry's")
 	}
 	entry, err := a.zip.Open(t.entry())

@@ -15,9 +15,13 @@ import (
 // passing are the tables whose rows are left out: they describe the servers that were running, or are a cache.
 var passing = []string{"nodes", "app_drains", "task_watchers", "github_cache"}
 
-// tablesOf lists those of Foundry's tables that a database has. The ones with sealed values come
+// tablesOf returns the version of a database's schema, and those of its tables that are Foundry's. The ones with sealed values come
 // as early as their references allow, so that a restore finds a wrong key before it has loaded much.
-func tablesOf(ctx context.Context, q postgres.Querier) ([]Table, error) {
+func tablesOf(ctx context.Context, q postgres.Querier) (int64, []Table, error) {
+	version, err := postgres.SchemaVersion(ctx, q, migrations.Files)
+	if err != nil {
+		return 0, nil, err
+	}
 	type found struct {
 		Name             string
 		Columns, Parents []string
@@ -26,10 +30,10 @@ func tablesOf(ctx context.Context, q postgres.Querier) ([]Table, error) {
 		SELECT name,
 			ARRAY(SELECT attname::text FROM pg_attribute WHERE attrelid = to_regclass(name) AND attnum > 0 AND NOT attisdropped AND attgenerated = '' ORDER BY attnum),
 			ARRAY(SELECT relname::text FROM pg_constraint c JOIN pg_class p ON p.oid = confrelid WHERE conrelid = to_regclass(name) AND confrelid <> conrelid)
-		FROM unnest($1::text[]) AS name WHERE to_regclass(name) IS NOT NULL ORDER BY name`, migrations.Declared("TABLE"))
+		FROM (SELECT tablename::text AS name FROM pg_tables WHERE schemaname = current_schema() AND tablename = ANY ($1)) own ORDER BY name`, migrations.Declared("TABLE", version))
 	all, err := pgx.CollectRows(rows, pgx.RowToStructByPos[found])
 	if err != nil {
-		return nil, fmt.Errorf("list the tables: %w", err)
+		return 0, nil, fmt.Errorf("list the tables: %w", err)
 	}
 	var (
 		ordered []Table
@@ -55,7 +59,7 @@ func tablesOf(ctx context.Context, q postgres.Querier) ([]Table, error) {
 			}
 		}
 	}
-	return ordered, nil
+	return version, ordered, nil
 }
 
 // target is the table with its columns, as COPY takes them.

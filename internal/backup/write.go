@@ -12,9 +12,6 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/klauspost/compress/zip"
-
-	"github.com/foundry-agents/foundry/integrations/postgres"
-	"github.com/foundry-agents/foundry/migrations"
 )
 
 // Write sends a backup of a database to w, and changes nothing in it. Version is this program's.
@@ -38,7 +35,7 @@ func Write(ctx context.Context, db *pgxpool.Pool, w io.Writer, version string) e
 // describe begins the snapshot, after it has locked migrations out. One that rewrote a table would leave that empty in the snapshot.
 func describe(ctx context.Context, db *pgxpool.Pool, tx pgx.Tx) (Manifest, error) {
 	m := Manifest{Format: format}
-	tables, err := tablesOf(ctx, db)
+	_, tables, err := tablesOf(ctx, db)
 	if err != nil {
 		return m, err
 	}
@@ -53,10 +50,7 @@ func describe(ctx context.Context, db *pgxpool.Pool, tx pgx.Tx) (Manifest, error
 		return m, fmt.Errorf("begin the backup: %w", err)
 	}
 	m.CreatedAt = time.Now().UTC().Truncate(time.Second)
-	if m.Schema, err = postgres.SchemaVersion(ctx, tx, migrations.Files); err != nil {
-		return m, err
-	}
-	m.Tables, err = tablesOf(ctx, tx)
+	m.Schema, m.Tables, err = tablesOf(ctx, tx)
 	m.Tables = slices.DeleteFunc(m.Tables, func(t Table) bool { return slices.Contains(passing, t.Name) })
 	return m, err
 }

@@ -44,7 +44,7 @@ func (c *cli) backupCommand() *cobra.Command {
 		}
 		c.notef("The secret key is not in it: keep FOUNDRY_SECRET_KEY, or secret.key from the server's data folder, in another place.")
 		return show(c, saved, func(s backupSummary) [][]string {
-			return [][]string{{fmt.Sprintf("%s has the backup: %.1f MiB, with the tasks (%d).", s.File, float64(s.Bytes)/(1<<20), s.Tasks)}}
+			return [][]string{{fmt.Sprintf("%s has the backup: %.2f MiB, with the tasks (%d).", s.File, float64(s.Bytes)/(1<<20), s.Tasks)}}
 		})
 	})
 	command.Long = command.Short + ".\n\nIt asks the server, as its owner, or else opens the database of one that is stopped.\n" +

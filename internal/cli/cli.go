@@ -49,8 +49,8 @@ type Program struct {
 // Offline is the work on a server's data that needs no server.
 type Offline interface {
 	BackUp(ctx context.Context, settings config.Config, w io.Writer) error
-	// Restore makes a key that is given the data folder's, and names the values that the key does not open.
-	Restore(ctx context.Context, settings config.Config, from *backup.Archive, key *secret.Key, skipUnreadable bool) ([]string, error)
+	// Restore makes a key that is given the data folder's.
+	Restore(ctx context.Context, settings config.Config, from *backup.Archive, key *secret.Key, skipUnreadable bool) (backup.Outcome, error)
 	// RotateKey moves the stored values to the next key, or to a generated one if that is nil, and counts them.
 	RotateKey(ctx context.Context, settings config.Config, next *secret.Key, skipUnreadable bool) (int, error)
 }

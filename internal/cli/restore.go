@@ -9,14 +9,14 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/foundry-agents/foundry/internal/backup"
 	"github.com/foundry-agents/foundry/internal/config"
 	"github.com/foundry-agents/foundry/internal/secret"
 )
 
 type restored struct {
 	backupSummary
-	// Unreadable names the stored values that the secret key does not open.
-	Unreadable []string `json:"unreadable"`
+	backup.Outcome
 }
 
 func (c *cli) restoreCommand() *cobra.Command {
@@ -45,7 +45,7 @@ func (c *cli) restoreCommand() *cobra.Command {
 			return fmt.Errorf("%s: %w", args[0], err)
 		}
 		c.progress("Restoring")
-		unreadable, err := c.Offline.Restore(ctx, settings, archive, key, skipUnreadable)
+		outcome, err := c.Offline.Restore(ctx, settings, archive, key, skipUnreadable)
 		if err != nil {
 			return err
 		}
@@ -53,10 +53,13 @@ func (c *cli) restoreCommand() *cobra.Command {
 		if settings.DatabaseURL != "" {
 			place = "the database of FOUNDRY_DATABASE_URL"
 		}
-		return show(c, restored{summary, append([]string{}, unreadable...)}, func(r restored) [][]string {
+		return show(c, restored{summary, outcome}, func(r restored) [][]string {
 			rows := [][]string{{fmt.Sprintf("The backup of %s is in %s, with its tasks (%d). Start the server.", clock(r.CreatedAt), place, r.Tasks)}}
 			for _, value := range r.Unreadable {
 				rows = append(rows, []string{"Enter again: " + value})
+			}
+			if r.FormerKeyFile != "" {
+				rows = append(rows, []string{"The key that the folder had before is kept in " + r.FormerKeyFile + "."})
 			}
 			return rows
 		})

@@ -2,12 +2,14 @@ package cli
 
 import (
 	"context"
+	"log/slog"
 
 	"github.com/spf13/cobra"
 
 	"github.com/foundry-agents/foundry/contracts"
 	"github.com/foundry-agents/foundry/internal/config"
 	"github.com/foundry-agents/foundry/internal/home"
+	"github.com/foundry-agents/foundry/internal/observe"
 )
 
 func (c *cli) serveCommand() *cobra.Command {
@@ -21,30 +23,14 @@ func (c *cli) serveCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
+		if settings.Observe.LogFormat == observe.LogJSON {
+			return c.serveForCollector(ctx, settings, printLink)
+		}
 		return c.Serve(ctx, settings, func(url string, status contracts.Status) {
 			if c.json {
-				// A server is not stopped over a closed stdout.
-				_ = printJSON(c, struct {
-					URL string `json:"url"`
-					contracts.Status
-				}{url, status})
-				return
-			}
-			c.notef("Foundry %s is at %s, with its data in %s.", status.Version, url, settings.Home)
-			if settings.PublicURL != nil {
-				c.notef("Its public address is %s.", settings.PublicURL)
-			}
-			for _, problem := range status.Problems {
-				c.notef("  ! %s", problem)
-			}
-			// The link is the owner's, and a service's log has other readers.
-			if printLink || isTerminal(c.Stderr) {
-				c.offerLink(ctx, settings.Home)
+				c.printReady(url, status)
 			} else {
-				c.notef("Sign in to the web app with `foundry open`.")
-			}
-			if len(status.Problems) == 0 {
-				c.notef("Or begin in another terminal, with `foundry repo add OWNER/NAME`.")
+				c.greet(ctx, settings, url, status, printLink)
 			}
 		})
 	})
@@ -53,6 +39,54 @@ func (c *cli) serveCommand() *cobra.Command {
 	command.Flags().StringVar(&flags.Model, "model", "", "model routes in failover order, as PROVIDER/MODEL,…")
 	command.Flags().BoolVar(&printLink, "print-link", false, "print the owner's sign-in link even if stderr is not a terminal")
 	return command
+}
+
+func (c *cli) printReady(url string, status contracts.Status) {
+	// A server is not stopped over a closed stdout.
+	_ = printJSON(c, struct {
+		URL string `json:"url"`
+		contracts.Status
+	}{url, status})
+}
+
+func (c *cli) greet(ctx context.Context, settings config.Config, url string, status contracts.Status, printLink bool) {
+	c.notef("Foundry %s is at %s, with its data in %s.", status.Version, url, settings.Home)
+	if settings.PublicURL != nil {
+		c.notef("Its public address is %s.", settings.PublicURL)
+	}
+	for _, problem := range status.Problems {
+		c.notef("  ! %s", problem)
+	}
+	// The link is the owner's, and a service's log has other readers.
+	if printLink || isTerminal(c.Stderr) {
+		c.offerLink(ctx, settings.Home)
+	} else {
+		c.notef("Sign in to the web app with `foundry open`.")
+	}
+	if len(status.Problems) == 0 {
+		c.notef("Or begin in another terminal, with `foundry repo add OWNER/NAME`.")
+	}
+}
+
+// serveForCollector keeps all of stderr JSON, but for a link that has been asked for.
+func (c *cli) serveForCollector(ctx context.Context, settings config.Config, printLink bool) error {
+	log := slog.New(observe.NewHandler(c.Stderr, observe.LogJSON, settings.Observe.LogLevel))
+	err := c.Serve(ctx, settings, func(url string, status contracts.Status) {
+		log.InfoContext(ctx, "the server has started", "version", status.Version, "url", url, "home", settings.Home)
+		for _, problem := range status.Problems {
+			log.WarnContext(ctx, "the server lacks something", "problem", problem)
+		}
+		if c.json {
+			c.printReady(url, status)
+		} else if printLink {
+			c.offerLink(ctx, settings.Home)
+		}
+	})
+	if err == nil || ctx.Err() != nil {
+		return err
+	}
+	log.ErrorContext(ctx, "the server has stopped", "error", err)
+	return exitError{code: exitFailed}
 }
 
 func (c *cli) offerLink(ctx context.Context, dir home.Dir) {

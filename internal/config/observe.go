@@ -3,6 +3,10 @@ package config
 import (
 	"errors"
 	"log/slog"
+	"net/url"
+	"strings"
+
+	"golang.org/x/net/http/httpguts"
 
 	"github.com/foundry-agents/foundry/internal/observe"
 )
@@ -18,10 +22,16 @@ type Observe struct {
 	MetricsToken string
 	// Collector is the root of an OTLP receiver, and TracesEndpoint the whole address for traces, which outranks it.
 	Collector, TracesEndpoint string
+	// TraceHeaders go with each export, and may hold a credential.
+	TraceHeaders map[string]string
+	NoTraces     bool
 }
 
 // TracesURL returns where spans are sent. It is empty if nothing is traced.
 func (o Observe) TracesURL() string {
+	if o.NoTraces {
+		return ""
+	}
 	if o.TracesEndpoint != "" || o.Collector == "" {
 		return o.TracesEndpoint
 	}
@@ -63,6 +73,11 @@ func observeSettings(c *Observe, file observeValues) []setting {
 			variable: "OTEL_EXPORTER_OTLP_TRACES_ENDPOINT", store: into(&c.TracesEndpoint, parseBaseURL),
 			meaning: "the same with its whole path, if that is not `/v1/traces`",
 		},
+		{
+			variable: "OTEL_EXPORTER_OTLP_HEADERS", store: into(&c.TraceHeaders, parseHeaders),
+			meaning: "a list of headers for that receiver, each as `NAME=VALUE` with the value percent-encoded",
+		},
+		{variable: "OTEL_SDK_DISABLED", store: into(&c.NoTraces, parseSwitch), meaning: "`true` sends no traces, though a receiver is named"},
 	}
 }
 
@@ -85,4 +100,17 @@ func parseMetricsToken(value string) (string, error) {
 		return "", errors.New("it has fewer than 16 characters; make one with `openssl rand -hex 16`")
 	}
 	return parseToken(value)
+}
+
+func parseHeaders(value string) (map[string]string, error) {
+	headers := map[string]string{}
+	for pair := range strings.SplitSeq(value, ",") {
+		name, encoded, paired := strings.Cut(pair, "=")
+		text, err := url.PathUnescape(strings.TrimSpace(encoded))
+		if name = strings.TrimSpace(name); !paired || err != nil || !httpguts.ValidHeaderFieldName(name) || !httpguts.ValidHeaderFieldValue(text) {
+			return nil, errors.New("write each as NAME=VALUE, such as Authorization=Bearer%20TOKEN, with commas between them")
+		}
+		headers[name] = text
+	}
+	return headers, nil
 }

@@ -28,15 +28,15 @@ type retentionValues struct {
 func retentionSettings(c *Retention, file retentionValues) []setting {
 	return []setting{
 		{
-			variable: "FOUNDRY_RETAIN_ARCHIVED_TASKS", key: "retention.archivedTasks", inFile: file.ArchivedTasks, fallback: "forever", store: into(&c.ArchivedTasks, parseRetention),
+			variable: "FOUNDRY_RETENTION_ARCHIVED_TASKS", key: "retention.archivedTasks", inFile: file.ArchivedTasks, fallback: "forever", store: into(&c.ArchivedTasks, parseRetention),
 			meaning: "how long an archived task is [kept](operations.md#retention) before it is deleted, such as `90d`",
 		},
 		{
-			variable: "FOUNDRY_RETAIN_BLOBS", key: "retention.blobs", inFile: file.Blobs, fallback: "forever", store: into(&c.Blobs, parseRetention),
+			variable: "FOUNDRY_RETENTION_BLOBS", key: "retention.blobs", inFile: file.Blobs, fallback: "forever", store: into(&c.Blobs, parseRetention),
 			meaning: "how long an archived task keeps its attachments, its long output and the diffs of its turns",
 		},
 		{
-			variable: "FOUNDRY_RETAIN_SNAPSHOTS", key: "retention.snapshots", inFile: file.Snapshots, fallback: "7d", store: into(&c.Snapshots, parseRetention),
+			variable: "FOUNDRY_RETENTION_SNAPSHOTS", key: "retention.snapshots", inFile: file.Snapshots, fallback: "7d", store: into(&c.Snapshots, parseRetention),
 			meaning: "how long a warm snapshot is used, and with it whatever its setup has fetched",
 		},
 	}

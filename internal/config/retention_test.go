@@ -33,7 +33,7 @@ endpoint = "http://collector:4318/"
 
 func TestARetentionThatMayBeASlipIsRefused(t *testing.T) {
 	for _, value := range []string{"0", "0d", "-1d", "6m", "90", "1.5d", "999999999d", "never", "none"} {
-		_, err := config.Load(config.Flags{Home: t.TempDir()}, env{"FOUNDRY_RETAIN_ARCHIVED_TASKS": value}.get)
-		check.Error(t, err, "FOUNDRY_RETAIN_ARCHIVED_TASKS", "90d", "forever")
+		_, err := config.Load(config.Flags{Home: t.TempDir()}, env{"FOUNDRY_RETENTION_ARCHIVED_TASKS": value}.get)
+		check.Error(t, err, "FOUNDRY_RETENTION_ARCHIVED_TASKS", "90d", "forever")
 	}
 }

@@ -49,7 +49,7 @@ func TestTheStateOfAnOperatorsDatabase(t *testing.T) {
 	want(t, examined(t, address+"&default_transaction_read_only=on"), checkDatabase, failed, "read-only", "primary")
 	want(t, examined(t, address+"&pool_max_conns=5000"), checkDatabase, warning, "opens up to 5002", "max_connections")
 
-	execute(t, address, `INSERT INTO goose_db_version (version_id, is_applied) VALUES (99999, true)`)
+	execute(t, address, `INSERT INTO foundry_migrations (version_id, is_applied) VALUES (99999, true)`)
 	newer := open(t.Context(), t, config.Config{DatabaseURL: address}, "")
 	want(t, newer.found, checkDatabase, failed, "from a newer Foundry", "Fix: Upgrade Foundry")
 	check.Equal(t, "whether its tables are read", newer.DB() != nil, false)

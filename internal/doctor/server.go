@@ -49,7 +49,7 @@ func (s Subject) listen(ctx context.Context, address, setting string) findings {
 	case s.Server != nil:
 		return findings{c.ok("The server listens there")}
 	case s.Storage.held:
-		return findings{c.skipped("Whoever holds the data folder may listen there", "Stop that, and run `foundry doctor` again.")}
+		return findings{c.skipped("Whoever holds the data folder may listen there", "If that is your server, leave it, and run `foundry doctor` again once it answers.")}
 	}
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", address)
 	if err != nil {

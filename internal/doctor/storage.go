@@ -102,7 +102,7 @@ func (s *Storage) startOwn(ctx context.Context, settings config.Config, dir stri
 		s.found, s.unread = findings{checkDatabase.ok("The first start creates one in " + dir)}, false
 	default:
 		if url, err = s.start(ctx, settings, dir); err != nil {
-			s.found = findings{checkDatabase.failed(err.Error(), "Put that right. If the database is damaged, load a backup with `foundry restore`.")}
+			s.found = findings{checkDatabase.failed(err.Error(), "Put that right. If the database is damaged, move the folder "+dir+" away, and load a backup with `foundry restore`.")}
 		}
 	}
 	return url

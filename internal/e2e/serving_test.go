@@ -1,6 +1,9 @@
 package e2e
 
 import (
+	"encoding/json"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"strings"
@@ -50,4 +53,25 @@ func TestRotateKeyRunsTheServersOwnDatabase(t *testing.T) {
 		refused(1, "does not open the secret STRIPE_KEY of acme/api", "secret", "rotate-key")
 	check.Text(t, w.run("secret", "rotate-key"), "values (1)", "secret.key")
 	check.Equal(t, "the problems after it", w.serve(w.settings).Problems, []string{})
+}
+
+func TestAJSONLogIsJSONFromTheFirstLineToTheLast(t *testing.T) {
+	t.Parallel()
+	collector := httptest.NewServer(http.NotFoundHandler())
+	defer collector.Close()
+	term := newTerminal(t).with(map[string]string{"FOUNDRY_LOG_FORMAT": "json"})
+	s := term.serve(map[string]string{
+		"OTEL_EXPORTER_OTLP_ENDPOINT": collector.URL, "OTEL_TRACES_SAMPLER": "unheard-of", "OTEL_EXPORTER_OTLP_TRACES_HEADERS": "Authorization:hunter2",
+	})
+	second := term.try("", "serve")
+	check.Equal(t, "the exit code of a second server", second.code, 1)
+	check.NoError(t, s.end(syscall.SIGTERM))
+	said := s.stderr.String() + second.stderr
+	for line := range strings.Lines(said) {
+		if !json.Valid([]byte(line)) || strings.Contains(line, "hunter2") {
+			t.Errorf("the log has %q", line)
+		}
+	}
+	check.Text(t, said, "unsupported sampler", "the server has started", "the server lacks something", "traces are dropped", "already running")
+	term.with(map[string]string{"OTEL_EXPORTER_OTLP_HEADERS": "Authorization:hunter2"}).refused(1, "write each as NAME=VALUE", "serve")
 }

@@ -5,7 +5,13 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
 )
+
+// draftLife is how long a draft may go unwritten before it counts as abandoned.
+const draftLife = time.Hour
+
+func draftPrefix(name string) string { return "." + name + ".draft-" }
 
 func (d Dir) readLine(name string) (string, error) {
 	content, err := os.ReadFile(d.Path(name))
@@ -22,7 +28,18 @@ func ReplaceFile(path, text string) error {
 
 // WriteWhole replaces a file outside the data folder with what write leaves in a draft, as those inside it are written.
 func WriteWhole(path string, write func(draft *os.File) error) error {
-	return Dir(filepath.Dir(path)).write(filepath.Base(path), write, os.Rename)
+	dir, name := Dir(filepath.Dir(path)), filepath.Base(path)
+	// A process that was killed has left its draft. A folder that cannot be listed may still be written.
+	entries, _ := os.ReadDir(string(dir))
+	for _, entry := range entries {
+		if !strings.HasPrefix(entry.Name(), draftPrefix(name)) {
+			continue
+		}
+		if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > draftLife {
+			_ = os.Remove(dir.Path(entry.Name()))
+		}
+	}
+	return dir.write(name, write, os.Rename)
 }
 
 func (d Dir) writeLine(name, text string, place func(draft, path string) error) error {
@@ -35,7 +52,7 @@ func (d Dir) writeLine(name, text string, place func(draft, path string) error) 
 // write makes a file that only this user can read, whole or not at all,
 // and returns once it is on disk. place moves the finished draft to its name.
 func (d Dir) write(name string, fill func(draft *os.File) error, place func(draft, path string) error) error {
-	draft, err := os.CreateTemp(string(d), "."+name+"-")
+	draft, err := os.CreateTemp(string(d), draftPrefix(name))
 	if err != nil {
 		return err
 	}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"time"
 
 	"github.com/foundry-agents/foundry/internal/secret"
 )
@@ -50,4 +51,19 @@ func (d Dir) UseNextKey() error {
 		return fmt.Errorf("put the new key in place: %w; run this again to finish", err)
 	}
 	return nil
+}
+
+// AdoptKey makes a key the folder's. Backups and databases may still need the one before, so it returns where that is kept, if it was another.
+func (d Dir) AdoptKey(key *secret.Key) (former string, _ error) {
+	switch text, err := d.readLine(keyFile); {
+	case errors.Is(err, fs.ErrNotExist), err == nil && text == key.Encode():
+	case err != nil:
+		return "", err
+	default:
+		name := keyFile + ".until-" + time.Now().UTC().Format("20060102-150405.000")
+		if former, err = d.Path(name), d.writeLine(name, text, os.Link); err != nil {
+			return "", fmt.Errorf("keep the earlier key: %w", err)
+		}
+	}
+	return former, d.writeLine(keyFile, key.Encode(), os.Rename)
 }

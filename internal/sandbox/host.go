@@ -47,6 +47,12 @@ func (h Host) Create(ctx context.Context, spec Spec) (contracts.NodeID, string, 
 	return done.Node, done.ExternalID, err
 }
 
+// Has reports whether the provider has a machine for a sandbox.
+func (h Host) Has(ctx context.Context, id contracts.SandboxID) (bool, error) {
+	done, err := h.perform(ctx, order{Verb: verbFind, ID: id})
+	return done.Found, err
+}
+
 // Suspend is [Pool.Suspend] at the host.
 func (h Host) Suspend(ctx context.Context, handle Handle, idleFor time.Duration) (bool, error) {
 	done, err := h.perform(ctx, order{Verb: verbSuspend, ID: handle.ID, ExternalID: handle.ExternalID, IdleFor: idleFor})

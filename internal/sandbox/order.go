@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/foundry-agents/foundry/contracts"
@@ -17,6 +18,7 @@ type verb string
 
 const (
 	verbCreate   verb = "create"
+	verbFind     verb = "find"
 	verbSuspend  verb = "suspend"
 	verbDestroy  verb = "destroy"
 	verbSnapshot verb = "snapshot"
@@ -52,6 +54,7 @@ type outcome struct {
 	Node       contracts.NodeID `json:"node,omitempty"`
 	ExternalID string           `json:"externalId,omitempty"`
 	Suspended  bool             `json:"suspended,omitempty"`
+	Found      bool             `json:"found,omitempty"`
 	Path       string           `json:"path,omitempty"`
 	Guest      guestapi.Welcome `json:"guest,omitzero"`
 	Admission  Admission        `json:"admission,omitzero"`
@@ -94,6 +97,8 @@ func (p *Pool) carryOut(ctx context.Context, o order) (done outcome, err error) 
 	switch done.Node = p.config.Node; o.Verb {
 	case verbCreate:
 		done.ExternalID, err = p.Create(ctx, o.Provider, Spec{ID: o.ID, Snapshot: o.Snapshot, Image: o.Image, Progress: o.progress})
+	case verbFind:
+		done.Found, err = p.has(ctx, o.Provider, o.ID)
 	case verbSuspend:
 		done.Suspended, err = p.Suspend(ctx, o.Provider, o.handle(), o.IdleFor)
 	case verbDestroy:
@@ -108,4 +113,13 @@ func (p *Pool) carryOut(ctx context.Context, o order) (done outcome, err error) 
 		err = outage.Mark(fmt.Errorf("the sandbox's node cannot %s before it has been upgraded", o.Verb))
 	}
 	return done, err
+}
+
+func (p *Pool) has(ctx context.Context, provider contracts.SandboxProviderID, id contracts.SandboxID) (bool, error) {
+	driver, err := p.Driver(provider)
+	if err != nil {
+		return false, err
+	}
+	machines, err := driver.List(ctx)
+	return slices.ContainsFunc(machines, func(machine Handle) bool { return machine.ID == id }), err
 }

@@ -37,13 +37,13 @@ func (o Offline) BackUp(ctx context.Context, settings config.Config, w io.Writer
 }
 
 // Restore loads a backup into the database of some settings. A key that is given becomes that of the data folder.
-// It returns the stored values that the key does not open, of which there are none unless skipUnreadable is set.
-func (o Offline) Restore(ctx context.Context, settings config.Config, from *backup.Archive, given *secret.Key, skipUnreadable bool) (unreadable []string, err error) {
+// It must open all that is stored, unless skipUnreadable is set.
+func (o Offline) Restore(ctx context.Context, settings config.Config, from *backup.Archive, given *secret.Key, skipUnreadable bool) (done backup.Outcome, err error) {
 	if err := from.Check(); err != nil {
-		return nil, err
+		return done, err
 	}
 	if given != nil && settings.SecretKey != "" {
-		return nil, errors.New("FOUNDRY_SECRET_KEY or secretKey is set, and a server would use that in place of the key file; give the key in only one way")
+		return done, errors.New("FOUNDRY_SECRET_KEY or secretKey is set, and a server would use that in place of the key file; give the key in only one way")
 	}
 	err = withFolder(settings.Home, func() error {
 		key := given
@@ -55,28 +55,27 @@ func (o Offline) Restore(ctx context.Context, settings config.Config, from *back
 		}
 		hooks := backup.Hooks{
 			Sealed: func(q postgres.Querier, tables []string) (err error) {
-				if unreadable, err = rekey.Unreadable(ctx, q, key, rekey.ColumnsOf(tables)...); err != nil || len(unreadable) == 0 || skipUnreadable {
+				if done.Unreadable, err = rekey.Unreadable(ctx, q, key, rekey.ColumnsOf(tables)...); err != nil || len(done.Unreadable) == 0 || skipUnreadable {
 					return err
 				}
 				return fmt.Errorf("the secret key does not open %s; give the old server's with --key-file or FOUNDRY_SECRET_KEY, "+
-					"or add --skip-unreadable and enter those values again", rekey.Summary(unreadable))
+					"or add --skip-unreadable and enter those values again", rekey.Summary(done.Unreadable))
 			},
-			Loaded: func(tx pgx.Tx) error {
-				if _, err := tx.Exec(ctx, sandboxactor.MarkRestored); err != nil || given == nil {
-					return err
+			Loaded: func(tx pgx.Tx) (err error) {
+				if _, err = tx.Exec(ctx, sandboxactor.MarkRestored); err == nil && given != nil {
+					done.FormerKeyFile, err = settings.Home.AdoptKey(given)
 				}
-				// The database had no value under the folder's earlier key.
-				return errors.Join(settings.Home.KeepNextKey(given), settings.Home.UseNextKey())
+				return err
 			},
 		}
 		return o.alone(ctx, settings, "restore", func(ctx context.Context, db *pgxpool.Pool) error { return from.Restore(ctx, db, hooks) })
 	})
 	switch {
-	case !errors.Is(err, backup.ErrInUse):
+	case !errors.Is(err, backup.ErrInUse) && !errors.Is(err, postgres.ErrNoStart):
 	case settings.DatabaseURL != "":
 		err = fmt.Errorf("%w; create another database, and set FOUNDRY_DATABASE_URL to it", err)
 	default:
 		err = fmt.Errorf("%w; choose another FOUNDRY_HOME, or move the folder %s away first", err, ownDatabaseDir(settings))
 	}
-	return unreadable, err
+	return done, err
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"math"
 	"os"
 	"slices"
 	"strings"
@@ -35,7 +36,7 @@ func opened(file []byte) *backup.Archive {
 	return must(backup.Open(bytes.NewReader(file), int64(len(file))))
 }
 
-func (w *world) restore(file []byte, key *secret.Key, skipUnreadable bool) ([]string, error) {
+func (w *world) restore(file []byte, key *secret.Key, skipUnreadable bool) (backup.Outcome, error) {
 	return w.offline().Restore(w.ctx, w.options.Config, opened(file), key, skipUnreadable)
 }
 
@@ -84,32 +85,67 @@ func TestARestoreOntoAnEmptyHomeContinuesItsTasks(t *testing.T) {
 
 func TestGoingBackToABackupKeepsWhatTheSandboxesHaveSince(t *testing.T) {
 	t.Parallel()
-	w := start(t)
-	task, archived := w.finished("echo first >> log"), w.archived(w.finished("true"))
+	w := start(t, func(o *server.Options) { o.Config.Tasks.MaxRunning = 1 })
+	task, archived, deleted := w.finished("echo first >> log"), w.archived(w.finished("true")), w.archived(w.finished("true"))
+	busy := w.atEase()
+	release := busy.occupy()
+	queued := w.awaitTask(w.create(contracts.CreateTaskRequest{Prompt: "Hello"}), func(task contracts.Task) bool { return task.QueuePlace > 0 })
 	file := w.backUp()
+	release()
+	w.settle(queued, contracts.TaskReady)
 	// The guest now knows a later epoch, and the ids that the next turn's commands will have again.
 	w.stop()
 	w.serve()
 	w.turn(task, "echo second >> log")
-	must(w.Unarchive(w.ctx, archived.ID))
-	w.turn(archived, "echo precious > precious")
-	stray := w.archived(w.finished("true"))
+	for _, revived := range []contracts.Task{archived, deleted} {
+		must(w.Unarchive(w.ctx, revived.ID))
+		w.settle(revived, contracts.TaskReady)
+	}
 
 	w.loseDatabase()
 	must(w.restore(file, nil, false))
-	// The sweep goes on to this one, which the backup knows as erased, only after it has judged the others.
+	w.serve()
+	w.turn(task, "echo third >> log")
+	check.Equal(t, "the commands that have run", w.shell(task, "cat log"), "first\nsecond\nthird\n")
+	must(w.DeleteTask(w.ctx, deleted.ID))
+	_, _ = w.Unarchive(w.ctx, archived.ID) // It fails, and the task says why.
+	for _, behind := range []contracts.Task{archived, queued} {
+		check.Text(t, w.settle(behind, contracts.TaskFailed).Error, "may hold later work", string(behind.SandboxID))
+	}
+	w.rest()
+
+	// The sweep of the next start comes to this one, which it does destroy, after it has judged the others.
+	w.stop()
 	last := w.home.Path("sandboxes", "sandbox_zzzzzzzzzzzzzzzz")
 	do(os.Mkdir(last, 0o700))
 	must(w.database().Exec(w.ctx, `INSERT INTO actors (address, fence, erased) VALUES ('sandbox:sandbox_zzzzzzzzzzzzzzzz', 1, true)`))
 	w.serve()
-	w.turn(task, "echo third >> log")
-	check.Equal(t, "the commands that have run", w.shell(task, "cat log"), "first\nsecond\nthird\n")
-	_, err := w.Task(w.ctx, stray.ID)
-	wantProblem(t, err, contracts.CodeNotFound)
 	w.eventually(func() bool { _, err := os.Stat(last); return errors.Is(err, os.ErrNotExist) })
-	if !w.hasSandbox(archived) {
-		t.Error("the sandbox of a task that was brought back after the backup has been destroyed")
+	check.Equal(t, "which later sandboxes are there", []bool{w.hasSandbox(archived), w.hasSandbox(deleted), w.hasSandbox(queued)}, []bool{true, true, true})
+
+	must(w.Archive(w.ctx, archived.ID, contracts.ArchiveTaskRequest{Discard: true}))
+	must(w.Unarchive(w.ctx, archived.ID))
+	w.turn(archived, "true")
+}
+
+func TestARestoreLeavesAnotherProgramsTablesOfTheSameNames(t *testing.T) {
+	t.Parallel()
+	w := start(t)
+	file := w.backUp()
+	w.loseMachine()
+	const theirs = `CREATE TABLE public.users AS SELECT 'theirs' AS name; CREATE TABLE public.goose_db_version AS SELECT 1 AS version_id`
+	must(w.database().Exec(w.ctx, `DROP SCHEMA public CASCADE; CREATE SCHEMA public; CREATE SCHEMA ours;`+theirs))
+	// The second finds what the first has migrated before it came to that table.
+	for range 2 {
+		_, err := w.restore(file, nil, false)
+		check.Error(t, err, `"users" already exists`)
 	}
+
+	w.options.Config.DatabaseURL += "&search_path=ours,public"
+	for range 2 {
+		must(w.restore(file, nil, false))
+	}
+	w.until(`(SELECT name = 'theirs' FROM public.users) AND EXISTS (SELECT FROM ours.users)`)
 }
 
 func TestARestoreNeedsTheKeyAndReplacesNothing(t *testing.T) {
@@ -131,7 +167,9 @@ func TestARestoreNeedsTheKeyAndReplacesNothing(t *testing.T) {
 	check.Error(t, err, "does not open", "the secret STRIPE_KEY of acme/api", "--key-file")
 	_, err = w.restore(file, new(secret.NewKey()), false)
 	check.Error(t, err, "does not open")
-	check.Equal(t, "what the right key does not open", must(w.restore(file, key, false)), nil)
+	before, done := must(w.home.SecretKey()), must(w.restore(file, key, false))
+	check.Equal(t, "what the right key does not open", done.Unreadable, nil)
+	check.Equal(t, "the folder's earlier key", string(must(os.ReadFile(done.FormerKeyFile))), before.Encode()+"\n")
 	w.until(`(SELECT kept = 1 FROM somebody_elses)`)
 	w.serve()
 	check.Equal(t, "the problems", w.problems(), "")
@@ -140,7 +178,7 @@ func TestARestoreNeedsTheKeyAndReplacesNothing(t *testing.T) {
 	}
 
 	w.loseMachine()
-	check.Text(t, strings.Join(must(w.restore(file, nil, true)), "\n"), "the secret STRIPE_KEY of acme/api", "the setting github.webhookSecret")
+	check.Text(t, strings.Join(must(w.restore(file, nil, true)).Unreadable, "\n"), "the secret STRIPE_KEY of acme/api", "the setting github.webhookSecret")
 	w.serve()
 	check.Text(t, w.problems(), "STRIPE_KEY")
 }
@@ -166,7 +204,7 @@ func TestWhatIsFromANewerFoundryIsRefusedUntouched(t *testing.T) {
 	w := start(t)
 	file := w.backUp()
 	w.stop()
-	must(w.database().Exec(w.ctx, `INSERT INTO goose_db_version (version_id, is_applied) VALUES (99999, true)`))
+	must(w.database().Exec(w.ctx, `INSERT INTO foundry_migrations (version_id, is_applied) VALUES (99999, true)`))
 	state := func() (text string) {
 		do(w.database().QueryRow(w.ctx, `SELECT string_agg(a::text || xmin, '' ORDER BY address) FROM actors a`).Scan(&text))
 		return text
@@ -206,14 +244,14 @@ func TestTheMigrationsDeclareAllThatTheyCreate(t *testing.T) {
 	t.Parallel()
 	w := start(t)
 	for kind, query := range map[string]string{
-		"TABLE":    `SELECT tablename::text FROM pg_tables WHERE schemaname = 'public' AND tablename <> 'goose_db_version'`,
+		"TABLE":    `SELECT tablename::text FROM pg_tables WHERE schemaname = 'public' AND tablename <> 'foundry_migrations'`,
 		"VIEW":     `SELECT viewname::text FROM pg_views WHERE schemaname = 'public'`,
 		"FUNCTION": `SELECT proname::text FROM pg_proc WHERE pronamespace = 'public'::regnamespace`,
 		"TYPE":     `SELECT typname::text FROM pg_type WHERE typnamespace = 'public'::regnamespace AND typtype IN ('d', 'e')`,
 	} {
 		rows, _ := w.database().Query(w.ctx, query)
 		for _, name := range must(pgx.CollectRows(rows, pgx.RowTo[string])) {
-			if !slices.Contains(migrations.Declared(kind), name) {
+			if !slices.Contains(migrations.Declared(kind, math.MaxInt64), name) {
 				t.Errorf("a backup and a restore know nothing of the %s %s", kind, name)
 			}
 		}

@@ -58,14 +58,14 @@ func TestTheLogFollowsARequestThroughTheActors(t *testing.T) {
 	w.stop()
 
 	type line struct {
-		Msg, Request, Task, Session, User, Route, Outcome string
-		Status                                            json.RawMessage
+		Msg, Request, Task, Session, User, Route, Status, Outcome string
+		Code                                                      json.Number
 	}
 	var lines []string
 	for text := range strings.Lines(log.String()) {
 		var l line
 		do(json.Unmarshal([]byte(text), &l))
-		told := strings.Fields(fmt.Sprintf("%s: %s %s %s %s %s %s", l.Msg, l.Route, l.Status, l.Outcome, l.User, l.Task, l.Session))
+		told := strings.Fields(fmt.Sprintf("%s: %s %s %s %s %s %s %s", l.Msg, l.Route, l.Code, l.Status, l.Outcome, l.User, l.Task, l.Session))
 		if l.Request == request {
 			told = append(told, "caused")
 		}
@@ -73,9 +73,9 @@ func TestTheLogFollowsARequestThroughTheActors(t *testing.T) {
 	}
 	check.Text(t, strings.Join(lines, "\n")+"\n",
 		"a request was answered: POST /v1/tasks 201 user_owner caused\n",
-		`a task's status has changed: "running" TASK caused`+"\n",
+		"a task's status has changed: running TASK caused\n",
 		"a turn has ended: completed TASK SESSION caused\n",
-		`a task's status has changed: "ready" TASK caused`+"\n",
+		"a task's status has changed: ready TASK caused\n",
 		"a request was answered: GET /v1/sessions/{session} 200 user_owner TASK SESSION\n")
 	_, code, _ := strings.Cut(link.Path, "code=")
 	for _, private := range []string{w.token, code, "Whisper"} {
@@ -145,7 +145,7 @@ func TestOneTraceLeadsFromARequestToTheModelAndTheTools(t *testing.T) {
 	}
 	check.Text(t, c.pathTo("github GET"), callersSpan+" > POST /v1/tasks > ")
 	check.Text(t, string(c.raw), string(task.ID), string(task.Sessions[0].ID), "service.name")
-	if found := regexp.MustCompile("Whisper|murmur|" + githubToken).Find(c.raw); found != nil {
+	if found := regexp.MustCompile("(?i)whisper|murmur|" + githubToken).Find(c.raw); found != nil {
 		t.Errorf("a span has %q", found)
 	}
 }
@@ -168,14 +168,14 @@ func TestMetrics(t *testing.T) {
 	w.anonymously("GET", "/v1/no/such/route")
 	w.eventually(func() bool { return strings.Contains(w.scrape(), "\nfoundry_hub_connections 1\n") })
 
-	scraped, route := w.scrape(), `,route="`+pricedModel+`"}`
+	scraped, model := w.scrape(), `{model="`+pricedModel+`"`
 	check.Text(t, scraped,
 		`foundry_tasks{status="ready"} 1`, `foundry_tasks{status="failed"} 1`, `foundry_tasks{status="running"} 0`,
 		`foundry_sandboxes{provider="local",status="running"} 2`, `foundry_actors{kind="task"} 2`, `foundry_mailbox_commands{kind="task"} 0`,
 		`foundry_outbox_set_aside 0`, `foundry_database_up 1`, `foundry_hub_subscriptions 1`,
 		`foundry_github_quota_limit{organization="acme"} 5000`, `foundry_github_quota_remaining{organization="acme"} 39`,
-		`foundry_model_requests_total{outcome="ok"`+route+` 2`, `foundry_model_requests_total{outcome="quota"`+route+` 1`,
-		`foundry_model_cost_dollars_total{route="`+pricedModel+`"} 0.5`, `foundry_model_tokens_total{route="`+pricedModel+`",type="output"} 10000`,
+		`foundry_model_requests_total`+model+`,outcome="ok"} 2`, `foundry_model_requests_total`+model+`,outcome="quota"} 1`,
+		`foundry_model_cost_dollars_total`+model+`} 0.5`, `foundry_model_tokens_total`+model+`,type="output"} 10000`,
 		`foundry_http_requests_total{code="201",route="POST /v1/tasks"} 2`, `foundry_http_requests_total{code="401",route="unknown"} 1`)
 	manual := string(must(os.ReadFile("../../docs/reference/metrics.md")))
 	for _, name := range regexp.MustCompile(`(?m)^# TYPE (foundry_\w+)`).FindAllStringSubmatch(scraped, -1) {

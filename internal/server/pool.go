@@ -35,7 +35,7 @@ func (n *node) newPool(sessions session.Deps) *sandbox.Pool {
 			return n.kernel.Tell(ctx, kernel.Origin{Settle: true}, message.SandboxLost{SandboxID: id, Epoch: epoch})
 		},
 		Restarted: func(ctx context.Context, id contracts.SandboxID) error {
-			return n.kernel.Tell(ctx, kernel.Origin{}, message.SandboxRestarted{SandboxID: id})
+			return n.kernel.Tell(ctx, kernel.Origin{}, message.SandboxCaughtUp{SandboxID: id})
 		},
 		Install: func(ctx context.Context, pkg string) ([]string, error) {
 			installed, err := n.depot.Install(ctx, pkg, nil)

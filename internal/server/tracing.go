@@ -6,6 +6,8 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/go-logr/logr"
+	"go.opentelemetry.io/otel"
 	"go.opentelemetry.io/otel/attribute"
 	"go.opentelemetry.io/otel/exporters/otlp/otlptrace/otlptracehttp"
 	"go.opentelemetry.io/otel/sdk/resource"
@@ -21,14 +23,22 @@ const (
 	flushTimeout = 2 * time.Second
 )
 
-// startTracing exports spans if there is a collector. The SDK reads its other settings, such as headers and the sampler, from the environment.
+// startTracing exports spans if there is a collector. The SDK reads its other settings, such as the sampler, from the environment.
 func (n *node) startTracing(ctx context.Context) error {
 	endpoint := n.Config.Observe.TracesURL()
 	if endpoint == "" {
 		return nil
 	}
-	exporter, err := otlptracehttp.New(ctx, otlptracehttp.WithEndpointURL(endpoint),
-		otlptracehttp.WithHTTPClient(&http.Client{Transport: outbound.OrDirect(n.Transport), Timeout: exportTimeout}))
+	// Left to itself, the SDK prints the values that it cannot read, and its errors past the server's log.
+	otel.SetLogger(logr.Discard())
+	otel.SetErrorHandler(otel.ErrorHandlerFunc(func(err error) { n.Log.WarnContext(ctx, "tracing has a fault", "error", err) }))
+	options := []otlptracehttp.Option{
+		otlptracehttp.WithEndpointURL(endpoint), otlptracehttp.WithHTTPClient(&http.Client{Transport: outbound.OrDirect(n.Transport), Timeout: exportTimeout}),
+	}
+	if headers := n.Config.Observe.TraceHeaders; headers != nil {
+		options = append(options, otlptracehttp.WithHeaders(headers))
+	}
+	exporter, err := otlptracehttp.New(ctx, options...)
 	if err != nil {
 		return fmt.Errorf("set up the export of traces: %w", err)
 	}
@@ -51,7 +61,7 @@ func (n *node) stopTracing() {
 	}
 }
 
-// loggedExporter says once that spans are being lost. The SDK would print each failure, past the server's log.
+// loggedExporter says once that spans are being lost. The SDK would report each failure.
 type loggedExporter struct {
 	sdktrace.SpanExporter
 	node    *node

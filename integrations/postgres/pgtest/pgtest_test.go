@@ -13,7 +13,7 @@ func TestMain(m *testing.M) { os.Exit(pgtest.Main(m)) }
 func TestDatabasesAreMigratedAndSeparate(t *testing.T) {
 	for range 2 {
 		pool := pgtest.New(t)
-		if _, err := pool.Exec(t.Context(), `CREATE TABLE mine AS SELECT * FROM goose_db_version`); err != nil {
+		if _, err := pool.Exec(t.Context(), `CREATE TABLE mine AS SELECT * FROM foundry_migrations`); err != nil {
 			t.Fatal(err)
 		}
 	}
