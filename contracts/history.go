@@ -65,7 +65,7 @@ const (
 	ActionRevokeToken        Action = "token.revoke"
 	ActionReplayDelivery     Action = "delivery.replay"
 	ActionDrainNode          Action = "node.drain"
-	ActionCancelDrain        Action = "node.cancel_drain"
+	ActionCancelDrain        Action = "node.cancel-drain"
 	ActionSaveSettings       Action = "settings.save"
 	ActionTestAnnouncement   Action = "announcement.test"
 	ActionFork               Action = "task.fork"

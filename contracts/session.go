@@ -32,6 +32,9 @@ const (
 	Full Permissions = "full"
 )
 
+// PermissionLevels returns them all, from the least to the most.
+func PermissionLevels() []Permissions { return []Permissions{ReadOnly, ReadWrite, Full} }
+
 // Session is one conversation with an agent in a task's sandbox.
 type Session struct {
 	ID          SessionID     `json:"id"`

@@ -63,7 +63,7 @@ func (d Deps) read(ctx context.Context, s state) (engine.Definition, error) {
 	return definition.WithVerify(verify, timeout), nil
 }
 
-var levels = []contracts.Permissions{contracts.ReadOnly, contracts.ReadWrite, contracts.Full}
+var levels = contracts.PermissionLevels()
 
 // settingsOf fills a stage's in from the task's. Whoever has limited the task's permissions has limited those of every stage.
 func settingsOf(stage engine.Stage, task message.SessionSettings) message.SessionSettings {

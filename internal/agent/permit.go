@@ -12,7 +12,7 @@ import (
 )
 
 // levels go from the least to the most.
-var levels = []contracts.Permissions{contracts.ReadOnly, contracts.ReadWrite, contracts.Full}
+var levels = contracts.PermissionLevels()
 
 func rank(level contracts.Permissions) int { return max(0, slices.Index(levels, level)) }
 

@@ -73,7 +73,7 @@ func (c *cli) addCompletions(root *cobra.Command) {
 	flags := map[string]cobra.CompletionFunc{
 		"task": tasks, "session": sessions, "repo": repositories, "org": orgs, "sandbox-provider": providers, "role": roles,
 		"agent": c.live(agentNames), "model": c.live(modelRoutes), "workflow": c.live(c.workflowNames), "base": branches, "on": branches,
-		"permissions": oneOf(contracts.ReadOnly, contracts.ReadWrite, contracts.Full), "automation": switches,
+		"permissions": oneOf(contracts.PermissionLevels()...), "automation": switches,
 		"by":     oneOf(contracts.ByPerson, contracts.ByRepository, contracts.ByModel, contracts.ByDay),
 		"export": oneOf(contracts.ExportJSONLines, contracts.ExportCSV),
 	}

@@ -109,7 +109,7 @@ func (c *cli) setSessionCommand() *cobra.Command {
 // levelFlag adds --permissions.
 func levelFlag(command *cobra.Command, level *contracts.Permissions, byDefault string) {
 	command.Flags().Func("permissions", "the agent's `level`: read-only, read-write, which asks before each command, or full"+byDefault, func(text string) error {
-		if *level = contracts.Permissions(text); !slices.Contains([]contracts.Permissions{contracts.ReadOnly, contracts.ReadWrite, contracts.Full}, *level) {
+		if *level = contracts.Permissions(text); !slices.Contains(contracts.PermissionLevels(), *level) {
 			return errors.New("write read-only, read-write or full")
 		}
 		return nil

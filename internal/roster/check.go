@@ -25,7 +25,7 @@ var (
 	// placeholder also matches the near misses, which would reach the agent as they are.
 	placeholder  = regexp.MustCompile(`\{\{ *[\w.-]{1,24} *\}\}`)
 	placeholders = []string{"{{model}}", "{{api}}", "{{baseUrl}}", "{{key}}", "{{dir}}", "{{contextWindow}}", "{{maxOutput}}", "{{inputs}}"}
-	levels       = []contracts.Permissions{contracts.ReadOnly, contracts.ReadWrite, contracts.Full}
+	levels       = contracts.PermissionLevels()
 )
 
 // Fault is what is wrong with one key of a definition or, if Key is empty, with its name.

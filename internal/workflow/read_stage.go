@@ -125,7 +125,7 @@ func (r *reader) agentSettings(i int, t stageTable, s *Stage) {
 			r.fault(at(i, name[0]), "%s is %.80q, and %s", name[0], name[1], nameRule)
 		}
 	}
-	if r.index.Has(at(i, "permissions")) && !slices.Contains([]contracts.Permissions{contracts.ReadOnly, contracts.ReadWrite, contracts.Full}, s.Permissions) {
+	if r.index.Has(at(i, "permissions")) && !slices.Contains(contracts.PermissionLevels(), s.Permissions) {
 		r.fault(at(i, "permissions"), "permissions is %.80q; write %q, %q or %q", s.Permissions, contracts.ReadOnly, contracts.ReadWrite, contracts.Full)
 	}
 	routes, err := model.ParseRoutes(t.Model)

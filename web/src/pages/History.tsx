@@ -55,7 +55,7 @@ const deeds: Record<string, string> = {
   "sign-in.cli": "signed a command line in",
   "sign-in.end": "ended a sign-in",
   "node.drain": "began to drain a node",
-  "node.cancel_drain": "cancelled the drain of a node",
+  "node.cancel-drain": "cancelled the drain of a node",
   "settings.save": "changed the server's settings",
   "announcement.test": "sent a test announcement",
   "delivery.replay": "replayed a delivery",
