@@ -6,8 +6,6 @@ import (
 	"log/slog"
 	"net/http"
 	"os"
-	"os/signal"
-	"syscall"
 
 	"github.com/foundry-agents/foundry/contracts"
 	"github.com/foundry-agents/foundry/integrations/model"
@@ -18,6 +16,7 @@ import (
 	"github.com/foundry-agents/foundry/internal/config"
 	"github.com/foundry-agents/foundry/internal/doctor"
 	"github.com/foundry-agents/foundry/internal/install"
+	"github.com/foundry-agents/foundry/internal/interrupt"
 	"github.com/foundry-agents/foundry/internal/observe"
 	"github.com/foundry-agents/foundry/internal/outbound"
 	"github.com/foundry-agents/foundry/internal/registry"
@@ -30,15 +29,12 @@ var version string
 func main() {
 	host.Intercept()
 	version = install.Version(version)
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	// A second signal is no longer caught, and ends the program at once.
-	context.AfterFunc(ctx, stop)
 	program := cli.Program{
 		Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Getenv: os.Getenv, Environ: os.Environ(),
 		Version: version, Serve: serve, Diagnose: diagnose, Models: models,
 		Offline: server.Offline{Version: version, Log: slog.New(observe.NewHandler(os.Stderr, observe.LogText, slog.LevelWarn))},
 	}
-	os.Exit(program.Run(ctx, os.Args[1:]))
+	os.Exit(program.Run(interrupt.Context(), os.Args[1:]))
 }
 
 func serve(ctx context.Context, settings config.Config, ready func(string, contracts.Status)) error {

@@ -9,8 +9,8 @@ import (
 )
 
 const (
-	// statusOption and symbolOption are a window's. People's own formats may use them.
-	statusOption = "@foundry_status"
+	// stateOption and symbolOption are a window's. People's own formats may use them.
+	stateOption  = "@foundry_state"
 	symbolOption = "@foundry_symbol"
 	// claimOption is global.
 	claimOption = "@foundry_claim"
@@ -27,7 +27,7 @@ func keptOption(option string) string { return "@foundry_kept_" + option }
 var ErrReplaced = errors.New("another process has taken over the marks")
 
 // Mark is a word for scripts and a symbol for the status line. Neither may hold "#" or ";". The zero value is no mark.
-type Mark struct{ Status, Symbol string }
+type Mark struct{ State, Symbol string }
 
 // Window is one that has a mark.
 type Window struct{ ID, Name string }
@@ -117,9 +117,9 @@ func (m *Marker) set(ctx context.Context, w window, mark Mark) error {
 	switch mark {
 	case w.mark:
 	case Mark{}:
-		changes = append(changes, w.unset(statusOption), w.unset(symbolOption))
+		changes = append(changes, w.unset(stateOption), w.unset(symbolOption))
 	default:
-		changes = append(changes, w.expand(symbolOption, mark.Symbol), w.expand(statusOption, mark.Status))
+		changes = append(changes, w.expand(symbolOption, mark.Symbol), w.expand(stateOption, mark.State))
 	}
 	if len(changes) == 0 {
 		return nil

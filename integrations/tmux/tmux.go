@@ -102,7 +102,7 @@ func (s Server) look(ctx context.Context) (windows []window, claim string, err e
 	// Names and formats may hold any other separator.
 	separator := "<" + rand.Text() + ">"
 	var commands []command
-	fields := []string{"#{window_id}", "#{window_name}", "#{" + statusOption + "}", "#{" + symbolOption + "}", "#{" + claimOption + "}"}
+	fields := []string{"#{window_id}", "#{window_name}", "#{" + stateOption + "}", "#{" + symbolOption + "}", "#{" + claimOption + "}"}
 	for _, option := range formatOptions {
 		commands = append(commands, command{"show-options", "-gwv", option}, command{"display-message", "-p", separator})
 		fields = append(fields, "#{"+option+"}", "#{"+keptOption(option)+"}")
@@ -118,7 +118,7 @@ func (s Server) look(ctx context.Context) (windows []window, claim string, err e
 	globals, seen := parts[:len(formatOptions)], map[string]bool{}
 	for row := range slices.Chunk(parts[len(globals):len(parts)-1], len(fields)) {
 		// Some versions of tmux put a backslash before a dollar sign in a name.
-		w := window{id: strings.TrimSpace(row[0]), name: strings.ReplaceAll(row[1], `\$`, "$"), mark: Mark{Status: row[2], Symbol: row[3]}}
+		w := window{id: strings.TrimSpace(row[0]), name: strings.ReplaceAll(row[1], `\$`, "$"), mark: Mark{State: row[2], Symbol: row[3]}}
 		for i := range w.formats {
 			w.formats[i] = format{value: row[5+2*i], global: strings.Trim(globals[i], "\n"), kept: row[6+2*i] != ""}
 		}

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/foundry-agents/foundry/internal/editor"
+	"github.com/foundry-agents/foundry/internal/interrupt"
 )
 
 // composer is how a run gets a person's message, and what it would lose of that by failing.
@@ -76,7 +77,9 @@ func (c *cli) compose(ctx context.Context, start string) (string, error) {
 		}
 	}
 	c.spinner.stop()
+	release := interrupt.Hold(ctx)
 	failure := own.Edit(path)
+	release()
 	data, err := os.ReadFile(path)
 	text := strings.TrimRight(string(data), " \t\r\n")
 	if err == nil && text == "" {

@@ -65,6 +65,11 @@ func (c *cli) addHelp(root *cobra.Command) {
   foundry task diff task_k3x9w2
   foundry task publish task_k3x9w2`
 	addExamples(root)
+	for command := range commandsOf(root) {
+		if command.Name() == "list" {
+			command.Aliases = []string{"ls"}
+		}
+	}
 	root.SetUsageTemplate(strings.NewReplacer(
 		// A noun's own usage line already says this.
 		"\n  {{.CommandPath}} [command]{{end}}", "{{end}}",

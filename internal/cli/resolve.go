@@ -48,6 +48,12 @@ func prefixOf(kind, ref string) string {
 // whole ids for its arguments TASK and SESSION and its flags --task and --session.
 func (c *cli) resolve(ctx context.Context, api *client.Client, args []string) (_ []string, err error) {
 	args, flags := slices.Clone(args), c.running.Flags()
+	// A script's unset variable would otherwise lift a list's filter.
+	for _, name := range []string{"repo", "task", "session", "org"} {
+		if flag := flags.Lookup(name); flag != nil && flag.Changed && flag.Value.Type() == "string" && flag.Value.String() == "" {
+			return nil, exitError{exitUsage, fmt.Errorf("--%s is empty", name)}
+		}
+	}
 	if name := c.running.Annotations[fromFolder]; name != "" && len(args) == 0 {
 		current, err := c.current(ctx, api, name)
 		if err != nil {
@@ -114,7 +120,7 @@ func (c *cli) idOf(ctx context.Context, api *client.Client, name, ref string) (s
 		if err != nil {
 			return "", err
 		}
-		return string(task.Sessions[0].ID), nil
+		return c.sessionOf(task)
 	}
 	found, err := c.candidates(ctx, api, ref, ofSession)
 	switch {
@@ -123,7 +129,7 @@ func (c *cli) idOf(ctx context.Context, api *client.Client, name, ref string) (s
 	case len(found) > 1:
 		return "", c.ambiguous(ctx, api, ref, found)
 	case len(found) == 1 && ofSession && strings.HasPrefix(found[0].id, taskKind):
-		return string(found[0].task.Sessions[0].ID), nil
+		return c.sessionOf(found[0].task)
 	case len(found) == 1:
 		return found[0].id, nil
 	case ofSession:
@@ -175,20 +181,45 @@ func sessionsOf(task contracts.Task) []contracts.TaskSession {
 	return append(slices.Clip(task.Sessions), contracts.TaskSession{ID: task.AskSessionID, Title: "Ask"})
 }
 
-// tasksOn prefers a branch's live tasks to its archived ones, and then those of the current folder's repository.
+// tasksOn keeps to the current folder's repository, if it has one, and then prefers a branch's live tasks to its archived ones.
 func (c *cli) tasksOn(ctx context.Context, api *client.Client, branch string) ([]contracts.Task, error) {
 	// An empty filter would select all.
 	if branch == "" {
 		return nil, nil
 	}
 	tasks, err := api.Tasks(ctx, client.TaskFilter{Branch: branch})
-	if tasks = preferring(tasks, isLive); len(tasks) > 1 {
-		// If the folder does not settle it, the person is asked to.
-		if here, err := c.currentRepository(ctx, api); err == nil {
-			tasks = preferring(tasks, func(task contracts.Task) bool { return task.RepositoryID == here.ID })
+	if len(tasks) == 0 {
+		return nil, err
+	}
+	if here, err := c.currentRepository(ctx, api); err == nil {
+		elsewhere := tasks[0].ID
+		if tasks = slices.DeleteFunc(tasks, func(task contracts.Task) bool { return task.RepositoryID != here.ID }); len(tasks) == 0 {
+			return nil, contracts.Problemf(contracts.CodeNotFound,
+				"no task of this folder's repository, %s, has the branch %q; one of another has, such as %s", here.FullName, branch, elsewhere)
 		}
 	}
-	return tasks, err
+	wantsLive := c.running.Name() != "unarchive"
+	return preferring(tasks, func(task contracts.Task) bool { return isLive(task) == wantsLive }), nil
+}
+
+// concerned has, for a verb that means something only to some sessions, their statuses.
+var concerned = map[string][]contracts.SessionStatus{
+	"answer": {contracts.SessionWaiting},
+	"stop":   {contracts.SessionPending, contracts.SessionRunning, contracts.SessionWaiting},
+}
+
+// sessionOf returns the session that a task stands for: the one that the running verb concerns, or else its first.
+func (c *cli) sessionOf(task contracts.Task) (string, error) {
+	var ids []string
+	for _, session := range task.Sessions {
+		if slices.Contains(concerned[c.running.Name()], session.Status) {
+			ids = append(ids, string(session.ID))
+		}
+	}
+	if len(ids) > 1 {
+		return "", fmt.Errorf("%s has several sessions to %s; give one of these ids:\n  %s", task.ID, c.running.Name(), strings.Join(ids, "\n  "))
+	}
+	return append(ids, string(task.Sessions[0].ID))[0], nil
 }
 
 func isLive(task contracts.Task) bool { return task.Status != contracts.TaskArchived }

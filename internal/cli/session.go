@@ -45,7 +45,7 @@ func (c *cli) sessionCommand() *cobra.Command {
 		c.markCommand(),
 		c.inOrganization("unread", "List the sessions with a reply, a question or a turn's end that you have not marked as read", c.listUnread),
 	)
-	command.Long = command.Short + ".\n\nSESSION is an id or the start of one. A task's id or branch stands for its first session."
+	command.Long = command.Short + ".\n\nSESSION is an id or the start of one. A task's id or branch stands for its first session, or for stop and answer the one that is at work or waits."
 	return command
 }
 

@@ -111,7 +111,7 @@ var (
 	// proseColumns are cut even as the last one. Any other goes on in further lines there, since it may hold a path or a remedy.
 	proseColumns = map[string]bool{"TITLE": true, "DETAIL": true, "COMMAND": true}
 	// minorColumns are left out, in this order, of a table that is too wide.
-	minorColumns = []string{"CREATED", "CHECKS", "PERMISSIONS", "MARKS", "EDIT TOOL", "IMAGES", "QUOTA", "ZONE", "UP TO"}
+	minorColumns = []string{"BRANCH", "CREATED", "CHECKS", "PERMISSIONS", "MARKS", "EDIT TOOL", "IMAGES", "QUOTA", "ZONE", "UP TO"}
 )
 
 // column has a width in the terminal's cells. One of none is left out.

@@ -2,6 +2,8 @@ package cli
 
 import (
 	"context"
+	"errors"
+	"math"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -14,11 +16,13 @@ func (c *cli) listTasksCommand() *cobra.Command {
 	var (
 		filter client.TaskFilter
 		watch  bool
+		limit  uint
 	)
 	command := c.inOrganization("list", "List the tasks, newest first", func(ctx context.Context, api *client.Client, organization string) error {
 		if filter.Organization = organization; watch {
 			return c.watchTasks(ctx, api, filter)
 		}
+		filter.Limit = int(min(limit, math.MaxInt32))
 		tasks, err := api.Tasks(ctx, filter)
 		if err != nil {
 			return err
@@ -32,17 +36,27 @@ func (c *cli) listTasksCommand() *cobra.Command {
 			none = "No task matches."
 		}
 		return showList(c, tasks, none,
-			[]string{"TASK", "STATUS", "REPOSITORY", "PR", "CHECKS", "CREATED", "TITLE"}, func(task contracts.Task) []string {
+			[]string{"TASK", "STATUS", "REPOSITORY", "PR", "CHECKS", "BRANCH", "CREATED", "TITLE"}, func(task contracts.Task) []string {
 				cells := taskCells(task.TaskSummary, name(task.RepositoryID))
-				return slices.Insert(cells, len(cells)-1, c.when(task.CreatedAt))
+				return slices.Insert(cells, len(cells)-1, task.Branch, c.when(task.CreatedAt))
 			})
 	})
 	command.Flags().StringVar(&filter.Repository, "repo", "", "only this repository's")
 	command.Flags().BoolVarP(&watch, "watch", "w", false, "print the unarchived tasks, and then a line for each change; with --json, an object a line")
 	command.Flags().StringVar(&filter.Search, "search", "", "only those with this `text` in the title or the branch, or with this pull request's number")
-	command.Flags().StringVar((*string)(&filter.Status), "status", "", "only those that are pending, provisioning, ready, running, waiting, failed or archived")
-	completeFlag(command, "status", oneOf(contracts.TaskPending, contracts.TaskProvisioning, contracts.TaskReady,
-		contracts.TaskRunning, contracts.TaskWaiting, contracts.TaskFailed, contracts.TaskArchived))
+	const choices = "pending, provisioning, ready, running, waiting, failed or archived"
+	statuses := []contracts.TaskStatus{
+		contracts.TaskPending, contracts.TaskProvisioning, contracts.TaskReady, contracts.TaskRunning, contracts.TaskWaiting, contracts.TaskFailed, contracts.TaskArchived,
+	}
+	command.Flags().Func("status", "only those with this `status`: "+choices, func(text string) error {
+		if filter.Status = contracts.TaskStatus(text); !slices.Contains(statuses, filter.Status) {
+			return errors.New("write " + choices)
+		}
+		return nil
+	})
+	completeFlag(command, "status", oneOf(statuses...))
+	command.Flags().UintVarP(&limit, "limit", "L", 0, "at most this `number` of tasks (default: all)")
+	command.MarkFlagsMutuallyExclusive("watch", "limit")
 	command.MarkFlagsMutuallyExclusive("watch", "search")
 	command.MarkFlagsMutuallyExclusive("watch", "status")
 	return command

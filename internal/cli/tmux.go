@@ -20,13 +20,13 @@ import (
 const windowsInterval = time.Second
 
 // offlineMark takes the place of every mark while the server is away.
-var offlineMark = tmux.Mark{Status: "offline", Symbol: "~"}
+var offlineMark = tmux.Mark{State: "offline", Symbol: "~"}
 
 // markedWindow is one line of the output.
 type markedWindow struct {
 	WindowID string           `json:"windowId"`
 	Branch   string           `json:"branch"`
-	Status   string           `json:"status"`
+	State    string           `json:"state"`
 	TaskID   contracts.TaskID `json:"taskId"`
 }
 
@@ -95,7 +95,7 @@ func (w *windowMarks) run(ctx context.Context, once bool) error {
 		if err != nil {
 			return err
 		}
-		return showList(w.cli, marked, "No window is named after a task's branch.", []string{"WINDOW", "STATUS", "TASK", "BRANCH"}, markedWindow.cells)
+		return showList(w.cli, marked, "No window is named after a task's branch.", []string{"WINDOW", "STATE", "TASK", "BRANCH"}, markedWindow.cells)
 	}
 
 	if err := w.marker.Claim(ctx); err != nil {
@@ -152,7 +152,7 @@ func (w *windowMarks) take(view tasklist.View) {
 	w.view, w.marks, w.tasks = view, map[string]tmux.Mark{}, map[string]contracts.TaskID{}
 	for _, task := range slices.Backward(view.Tasks) {
 		state := tasklist.StateOf(task.Status)
-		mark := tmux.Mark{Status: string(state), Symbol: state.Symbol()}
+		mark := tmux.Mark{State: string(state), Symbol: state.Symbol()}
 		if view.Offline {
 			mark = offlineMark
 		}
@@ -164,13 +164,13 @@ func (w *windowMarks) mark(ctx context.Context) ([]markedWindow, error) {
 	windows, err := w.marker.Set(ctx, w.marks)
 	marked := make([]markedWindow, len(windows))
 	for i, window := range windows {
-		marked[i] = markedWindow{WindowID: window.ID, Branch: window.Name, Status: w.marks[window.Name].Status, TaskID: w.tasks[window.Name]}
+		marked[i] = markedWindow{WindowID: window.ID, Branch: window.Name, State: w.marks[window.Name].State, TaskID: w.tasks[window.Name]}
 	}
 	return marked, err
 }
 
 func (m markedWindow) cells() []string {
-	return []string{m.WindowID, m.Status, string(m.TaskID), m.Branch}
+	return []string{m.WindowID, m.State, string(m.TaskID), m.Branch}
 }
 
 func (w *windowMarks) printChanges(marked []markedWindow) error {

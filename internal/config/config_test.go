@@ -116,6 +116,8 @@ cpus = 0.5
 		Home: home.Dir(dir), Listen: "file:1", DatabaseURL: "postgres://file/db", SecretKey: fileKey, Model: "openai/file", UserConnections: 7,
 		Agents:    roster.BuiltIn(),
 		Rates:     config.Rates{Address: 5},
+		Observe:   config.Observe{LogFormat: "text"},
+		Retention: config.Retention{Snapshots: 7 * 24 * time.Hour},
 		Cluster:   config.Cluster{Listen: "file:3", Address: "file:3", Capacity: 6, Expiry: 4 * time.Second, LostAfter: time.Minute},
 		Tasks:     config.Tasks{MaxRunning: 3, OutageLimit: time.Hour, SandboxIdle: time.Minute, SetupTimeout: 2 * time.Minute},
 		GitHub:    config.GitHub{URL: "https://file.example", Token: "file-github", WebhookSecret: "file sécret", Poll: 5 * time.Minute, Handle: "foundry"},

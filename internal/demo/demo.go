@@ -66,7 +66,9 @@ type demo struct {
 func Run(ctx context.Context, options Options) (err error) {
 	d := &demo{options: options}
 	fmt.Fprintln(options.Out, "Starting the server, and playing the sample's tasks…")
-	d.Stage, err = stage.Start(ctx, stage.Options{Program: options.Program, Script: d.model.script, Listen: options.Listen, Log: os.Stderr})
+	d.Stage, err = stage.Start(ctx, stage.Options{
+		Program: options.Program, Script: d.model.script, Listen: options.Listen, Log: os.Stderr, Env: map[string]string{"FOUNDRY_LOG_LEVEL": "error"},
+	})
 	if err == nil {
 		defer func() { err = errors.Join(err, d.Close()) }()
 		err = d.run(ctx)

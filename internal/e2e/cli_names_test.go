@@ -59,7 +59,18 @@ func TestTasksAreNamedByPrefixBranchOrFolder(t *testing.T) {
 	w.run("task", "wait", "fix")
 	check.Text(t, w.run("history", "--task", "fix"), id)
 
+	web.refused(1, "no task of this folder's repository, globex/web, has the branch", "task", "archive", "fix")
+	w.refused(2, "--repo is empty", "task", "ls", "--repo", "")
+	w.refused(2, "write pending", "task", "list", "--status", "done")
+
+	// For an answer, a task stands for the session that has asked.
+	w.run("session", "add", "fix", `CALL: ask_user {"question": "Which one?"}`)
+	check.Equal(t, "the exit code of waiting", w.try("", "task", "wait", "fix").code, 3)
+	w.run("session", "answer", "fix", "That one")
+	w.run("task", "wait", "fix")
+
 	second := create(web)
+	check.Equal(t, "the tasks within a limit", len(runJSON[[]contracts.Task](w.terminal, "task", "list", "-L", "1")), 1)
 	w.refused(1, "ambiguous; give one of these ids:\n  "+string(second.ID), "task", "archive", "fix")
 	w.refused(1, id, "--json", "session", "stop", "fix")
 	means(api, first, "fix")
@@ -68,10 +79,11 @@ func TestTasksAreNamedByPrefixBranchOrFolder(t *testing.T) {
 	check.Text(t, api.run("task", "list"), id, string(second.ID))
 	check.Text(t, web.run("repo", "view"), "globex/web")
 
-	// The folder never chooses a task to change, and does not outweigh a live one.
+	// The folder never chooses a task to change, and keeps a name from another repository's live one.
 	api.refused(2, "TASK is missing", "task", "archive")
 	api.run("task", "archive", "fix")
-	means(api, second, "fix")
+	means(api, first, "fix")
+	means(w.terminal, second, "fix")
 	means(api, first)
 
 	w.refused(2, "--repo is missing, and this folder is in no git repository", "secret", "list")

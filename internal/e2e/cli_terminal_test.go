@@ -62,7 +62,7 @@ func TestATerminalGetsTablesColourAndProgress(t *testing.T) {
 	}
 
 	cells := strings.Split(person.run("task", "list"), "\t")
-	check.Equal(t, "the cells in a pipe", append(cells[:5:5], cells[6:]...), []string{task, "ready", "acme/api", "-", "-", title + "\n"})
+	check.Equal(t, "the cells in a pipe", append(cells[:5:5], cells[7:]...), []string{task, "ready", "acme/api", "-", "-", title + "\n"})
 	patch := person.with(map[string]string{"CLICOLOR_FORCE": "1"}).try("", "task", "diff", task)
 	check.Text(t, patch.stdout, "\n+new\x1b[2J\n")
 	check.Equal(t, "the progress in a pipe", patch.stderr, "")
@@ -108,6 +108,13 @@ func TestAPromptComesFromAPipeOrAnEditorAndIsNeverLost(t *testing.T) {
 	check.Text(t, write("", 1, create...), "nothing was sent")
 	write(" and more", 0, "session", "send", "piped", "--editor", "A start")
 	check.Text(t, w.run("session", "log", "piped"), "> A start and more\n")
+	// This one takes Ctrl-C for a key.
+	person = w.with(map[string]string{"VISUAL": `bash -c 'trap "echo Caught; read -r line; echo \$line >$0; exit 0" INT; echo Editing; while :; do read -r; done'`})
+	k := person.atKeyboard("session", "send", "piped")
+	k.press("", "Editing")
+	k.press("\x03", "Caught")
+	k.press("Not interrupted\r", "\n")
+	k.rest(0)
 	failed := w.with(map[string]string{"EDITOR": "false"}).try("", append(create, "--editor", "So far")...)
 	check.Equal(t, "what a failed editor had", kept(failed.stderr), "So far")
 

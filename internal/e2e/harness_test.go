@@ -9,11 +9,13 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"net"
 	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"syscall"
 	"testing"
 	"time"
@@ -194,10 +196,23 @@ type server struct {
 	URL string
 }
 
+// ports counts those that have been tried. They lie below the range from which the system hands out any.
+var ports atomic.Int32
+
+// steadyAddress returns one that no other test takes while its server is away.
+func steadyAddress() string {
+	for {
+		address := fmt.Sprint("127.0.0.1:", 12000+os.Getpid()%16*1000+int(ports.Add(1)))
+		if listener, err := net.Listen("tcp", address); err == nil && listener.Close() == nil {
+			return address
+		}
+	}
+}
+
 // serve starts a server with settings that the terminal's other commands do not get.
 func (term terminal) serve(settings map[string]string) *server {
 	term.t.Helper()
-	s := &server{process: term.with(map[string]string{"FOUNDRY_LISTEN": "127.0.0.1:0"}).with(settings).start("foundry", "serve", "--json")}
+	s := &server{process: term.with(map[string]string{"FOUNDRY_LISTEN": steadyAddress()}).with(settings).start("foundry", "serve", "--json")}
 	if err := json.Unmarshal([]byte(s.until(term.t, `"url"`)), s); err != nil {
 		term.t.Fatal(err)
 	}

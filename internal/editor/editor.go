@@ -23,7 +23,8 @@ type Editor struct {
 func (e Editor) Edit(path string) error {
 	line := cmp.Or(strings.TrimSpace(e.Getenv("VISUAL")), strings.TrimSpace(e.Getenv("EDITOR")), "vi")
 	// As for git, the variable is a piece of a shell's command line, such as "code --wait".
-	command := exec.Command("/bin/sh", "-c", line+` "$@"`, "editor", path)
+	// The trap keeps that shell alive through a Ctrl-C that the editor takes for a key.
+	command := exec.Command("/bin/sh", "-c", "trap : INT; "+line+` "$@"`, "editor", path)
 	command.Env, command.Stdin, command.Stdout, command.Stderr = e.Environ, e.Keyboard, e.Screen, e.Screen
 	if err := command.Run(); err != nil {
 		return fmt.Errorf("the editor %q has failed (%w); VISUAL or EDITOR chooses another", line, err)

@@ -35,7 +35,7 @@ func TestAnEventIsEncodedAsTheLibraryWould(t *testing.T) {
 func TestAFrameHasTheHeaderOfItsSize(t *testing.T) {
 	sizes := []int{3, 125, 126, 65535, 65536, 3 * frameBytes}
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		c := &connection{}
+		c := &connection{hub: &Hub{metrics: newMetrics(nil)}}
 		socket, err := websocket.Accept(upgrade{ResponseWriter: w, wire: &c.wire}, r, nil)
 		if err != nil {
 			return

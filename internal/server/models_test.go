@@ -38,6 +38,6 @@ func TestModelListAsksTheServerOrElseReadsTheSettings(t *testing.T) {
 
 	table := list(alone)
 	check.Text(t, strings.Join(strings.Fields(table), " "),
-		"OUT ollama/small ready 8192 no edit_file unknown unknown anthropic/", "openai/gpt-5.5 unconfigured 922000 yes apply_patch 5–10 30–45")
+		"ollama/small ready 8192 no edit_file unknown unknown anthropic/", "openai/gpt-5.5 unconfigured 922000 yes apply_patch 5–10 30–45")
 	check.Equal(t, "the list with --local", list(string(w.home), "--local"), table)
 }

@@ -66,7 +66,7 @@ func (m *model) compose(answer bool) tea.Cmd {
 	c, session := &m.composer, m.open.session
 	switch {
 	case !m.open.loaded:
-		m.notice = "The session has not been read yet."
+		m.ahead, m.notice = &ahead{answer: answer}, "Reading the session; what you type is kept, and Esc goes back."
 		return nil
 	case answer && session.Question == nil:
 		m.notice = "This session has no open question; m writes a message."

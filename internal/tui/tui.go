@@ -64,6 +64,8 @@ type model struct {
 	list     list
 	filter   textinput.Model
 	composer composer
+	// ahead is nil unless the composer waits for the open session.
+	ahead *ahead
 	// open is nil while no task is selected.
 	open *conversation
 	// helpTop is the first of the keys that the help shows.
@@ -95,7 +97,10 @@ func (m *model) nextView() tea.Msg {
 }
 
 func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
-	cmd := m.take(msg)
+	if m.typeAhead(msg) {
+		return m, nil
+	}
+	cmd := tea.Batch(m.take(msg), m.catchUp())
 	opening := m.openSelected()
 	m.arrange()
 	return m, tea.Batch(cmd, opening, m.open.loadOlder(m.api))
@@ -150,7 +155,7 @@ func (m *model) edit(msg tea.Msg) (cmd tea.Cmd) {
 func (m *model) openSelected() tea.Cmd {
 	task, ok := m.list.selection()
 	switch {
-	case m.focus == onComposer || m.focus == onStop:
+	case m.focus == onComposer || m.focus == onStop || m.ahead != nil:
 	case !ok:
 		m.open.close()
 		if m.open, m.pane = nil, onList; m.focus == onTranscript {

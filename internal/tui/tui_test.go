@@ -199,3 +199,15 @@ func BenchmarkFrame(b *testing.B) {
 		})
 	}
 }
+
+func TestWhatIsTypedBeforeTheSessionHasBeenReadIsADraftAndNoAnswer(t *testing.T) {
+	t.Parallel()
+	m := staged(t, 2, "Asking")
+	typeIn(m, "jmMay I")
+	m.Update(tea.KeyPressMsg{Code: tea.KeyEnter})
+	arrive(m, contracts.EventSnapshot, contracts.SessionSnapshot{Session: contracts.Session{ID: "open", Question: &contracts.Question{ID: "q", Kind: contracts.QuestionApproval}}})
+	typeIn(m, " ask?")
+	if draft := m.composer.draft; m.composer.question != nil || draft.sending || draft.Text != "May I ask?" {
+		t.Errorf("the draft is %+v, for the question %v", draft, m.composer.question)
+	}
+}
