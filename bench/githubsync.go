@@ -123,10 +123,18 @@ func (b *syncBench) measureFoundry(ctx context.Context) error {
 	}
 	b.peakMiB.Add(float64(usage.PeakResident) / harness.MiB)
 
-	resent := slices.DeleteFunc(slices.Clone(b.second.requests), func(r fakegithub.Request) bool { return r.Status == http.StatusNotModified })
+	// Adding a repository does not list its issues, so the second pass is the first to, and has no ETag for that.
+	listed := map[string]bool{}
+	repeated := slices.DeleteFunc(slices.Clone(b.second.requests), func(r fakegithub.Request) bool {
+		first := strings.HasSuffix(r.Path, "/issues") && !listed[r.Path]
+		listed[r.Path] = true
+		return first
+	})
+	b.rig.Logf("Foundry, second pass: %d of its requests were the first for a repository's issues", len(b.second.requests)-len(repeated))
+	resent := slices.DeleteFunc(slices.Clone(repeated), func(r fakegithub.Request) bool { return r.Status == http.StatusNotModified })
 	b.resent = append(b.resent, resent...)
-	b.asked.Add(float64(len(b.second.requests)))
-	b.unchanged.Add(float64(len(b.second.requests) - len(resent)))
+	b.asked.Add(float64(len(repeated)))
+	b.unchanged.Add(float64(len(repeated) - len(resent)))
 	return b.checkThorough()
 }
 
