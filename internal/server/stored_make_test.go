@@ -17,7 +17,6 @@ import (
 func makeStored(t *testing.T, folder string) {
 	t.Helper()
 	hooks := newReceiver(t)
-	hooks.failWith(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusServiceUnavailable) })
 	s := stored{SecretKey: secret.NewKey().Encode()}
 	w := startWithSealedValues(t, hooks.install, func(o *server.Options) { o.Config.SecretKey, o.Config.Tasks.WarmStart = s.SecretKey, true })
 	must(w.UpdateSettings(w.ctx, values{contracts.SettingWebhookSecret: webhookSecret}))
@@ -27,6 +26,8 @@ func makeStored(t *testing.T, folder string) {
 	s.Published, s.Archived = w.storeFinishedWork()
 	w.awaitSnapshot()
 	w.hear()
+	// Any earlier, and each wait for rest would also wait for the announcer's retries.
+	hooks.failWith(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusServiceUnavailable) })
 	s.Asking, s.Gated, s.Busy = w.storeWorkUnderWay()
 
 	do(os.MkdirAll(folder, 0o755))
