@@ -53,7 +53,7 @@ func (a *Archive) Restore(ctx context.Context, db *pgxpool.Pool, hooks Hooks) er
 		return err
 	}
 	// Without statistics the first server would plan for empty tables.
-	_, err := db.Exec(ctx, `ANALYZE `+quoted(a.names(func(Table) bool { return true })...))
+	_, err := db.Exec(ctx, `ANALYZE `+quoted(namesOf(a.Tables)...))
 	return err
 }
 
@@ -89,25 +89,20 @@ func vacate(ctx context.Context, db *pgxpool.Pool) error {
 	return nil
 }
 
-func (a *Archive) names(wanted func(Table) bool) (names []string) {
-	for _, t := range a.Tables {
-		if wanted(t) {
-			names = append(names, t.Name)
-		}
-	}
-	return names
-}
-
 func (a *Archive) load(ctx context.Context, tx pgx.Tx, hooks Hooks) error {
 	if _, err := tx.Exec(ctx, settle); err != nil {
 		return err
 	}
-	sealed := a.names(Table.isSealed)
-	for i, t := range a.Tables {
+	declared := migrations.Declared("TABLE", a.Schema)
+	sealed := namesOf(slices.DeleteFunc(slices.Clone(a.Tables), func(t Table) bool { return !t.isSealed() }))
+	for _, t := range a.Tables {
+		if !slices.Contains(declared, t.Name) {
+			return fmt.Errorf("load the table %s: it is none of Foundry's", t.Name)
+		}
 		if err := a.loadTable(ctx, tx, t); err != nil {
 			return fmt.Errorf("load the table %s: %w", t.Name, err)
 		}
-		if t.isSealed() && !slices.ContainsFunc(a.Tables[i+1:], Table.isSealed) {
+		if t.isSealed() && t.Name == sealed[len(sealed)-1] {
 			if err := hooks.Sealed(tx, sealed); err != nil {
 				return err
 			}
@@ -117,9 +112,6 @@ func (a *Archive) load(ctx context.Context, tx pgx.Tx, hooks Hooks) error {
 }
 
 func (a *Archive) loadTable(ctx context.Context, tx pgx.Tx, t Table) error {
-	if !slices.Contains(migrations.Declared("TABLE", a.Schema), t.Name) {
-		return errors.New("it is none of Foundry's")
-	}
 	entry, err := a.zip.Open(t.entry())
 	if err != nil {
 		return err

@@ -65,6 +65,14 @@ func tablesOf(ctx context.Context, q postgres.Querier) (int64, []Table, error) {
 // target is the table with its columns, as COPY takes them.
 func (t Table) target() string { return quoted(t.Name) + " (" + quoted(t.Columns...) + ")" }
 
+func namesOf(tables []Table) []string {
+	names := make([]string, len(tables))
+	for i, t := range tables {
+		names[i] = t.Name
+	}
+	return names
+}
+
 func quoted(names ...string) string {
 	all := make([]string, len(names))
 	for i, name := range names {

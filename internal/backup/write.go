@@ -42,11 +42,7 @@ func describe(ctx context.Context, db *pgxpool.Pool, tx pgx.Tx) (Manifest, error
 	if len(tables) == 0 {
 		return m, errors.New("no Foundry has used this database, so there is nothing to back up")
 	}
-	names := make([]string, len(tables))
-	for i, t := range tables {
-		names[i] = t.Name
-	}
-	if _, err := tx.Exec(ctx, settle+`; LOCK TABLE `+quoted(names...)+` IN ACCESS SHARE MODE`); err != nil {
+	if _, err := tx.Exec(ctx, settle+`; LOCK TABLE `+quoted(namesOf(tables)...)+` IN ACCESS SHARE MODE`); err != nil {
 		return m, fmt.Errorf("begin the backup: %w", err)
 	}
 	m.CreatedAt = time.Now().UTC().Truncate(time.Second)
