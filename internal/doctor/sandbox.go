@@ -67,7 +67,7 @@ func (s Subject) provider(ctx context.Context, p contracts.SandboxProvider, driv
 	case p.ID == contracts.SandboxProviderLocal:
 		if err := sandbox.Try(ctx, driver); err != nil {
 			return findings{unusable(fmt.Sprintf("A sandbox does not start (%v)", err),
-				"Check that "+s.Guest+" is of this release and for this machine, and that the data folder's disk is not mounted noexec")}
+				"Check that "+s.Guest+" is of this release and for this machine, and that the data folder's disk has room and is not mounted noexec")}
 		}
 		detail = "A sandbox has started, answered and ended"
 	}
