@@ -40,10 +40,10 @@ func Inspect(ctx context.Context, pool *pgxpool.Pool) (f Facts, _ error) {
 			coalesce(current_schema(), ''), coalesce(has_schema_privilege(current_schema(), 'CREATE'), false),
 			coalesce(pg_get_userbyid(relowner), ''), coalesce(pg_has_role(relowner, 'USAGE'), false),
 			coalesce(has_table_privilege(oid, 'SELECT') AND has_table_privilege(oid, 'DELETE'), false)
-		FROM (SELECT) one LEFT JOIN pg_class ON oid = to_regclass($1)`, VersionTable,
+		FROM (SELECT) one LEFT JOIN pg_class ON oid = to_regclass(quote_ident(current_schema()) || '.' || $1)`, VersionTable,
 	).Scan(&f.Major, &f.User, &f.Database, &f.Encoding, &f.ReadOnly, &f.Connections, &f.Schema, &f.MayCreate, &f.Owner, &f.MayAlter, &f.MayUse)
 	if err == nil && f.MayUse {
-		err = pool.QueryRow(ctx, `SELECT coalesce(max(version_id), 0) FROM `+VersionTable).Scan(&f.Version)
+		f.Version, err = lastMigration(ctx, pool)
 	}
 	if err != nil {
 		return f, fmt.Errorf("inspect the database: %w", err)

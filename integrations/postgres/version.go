@@ -26,12 +26,17 @@ func SchemaVersion(ctx context.Context, q Querier, files fs.FS) (version int64, 
 	var migrated bool
 	err := q.QueryRow(ctx, `SELECT EXISTS (SELECT FROM pg_tables WHERE schemaname = current_schema() AND tablename = $1)`, VersionTable).Scan(&migrated)
 	if err == nil && migrated {
-		err = q.QueryRow(ctx, `SELECT coalesce(max(version_id), 0) FROM `+VersionTable).Scan(&version)
+		version, err = lastMigration(ctx, q)
 	}
 	if err != nil {
 		return 0, fmt.Errorf("read the database's schema version: %w", err)
 	}
 	return version, CheckVersion(version, LatestVersion(files))
+}
+
+func lastMigration(ctx context.Context, q Querier) (version int64, _ error) {
+	err := q.QueryRow(ctx, `SELECT coalesce(max(version_id), 0) FROM `+VersionTable).Scan(&version)
+	return version, err
 }
 
 // CheckVersion refuses a schema that is later than the latest known.
