@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 	"unicode"
 
 	"golang.org/x/text/unicode/norm"
@@ -53,7 +54,7 @@ type reader struct {
 func Read(name, path string, data []byte) (Definition, error) {
 	var r reader
 	definition := r.read(data)
-	if definition.Name = CleanName(name); !validName.MatchString(definition.Name) {
+	if definition.Name = CleanName(name); !validName(definition.Name) {
 		r.faults = append(r.faults, tomlfile.Fault{Line: 1, Cause: "the file's name is the workflow's, and " + nameRule})
 	}
 	if len(r.faults) == 0 {
@@ -126,8 +127,13 @@ func (r *reader) faultOn(line int, format string, args ...any) {
 
 const nameRule = "a name is 1 to 64 letters, digits, - and _"
 
-// validName takes marks too, without which many scripts have no words.
-var validName = regexp.MustCompile(`^[\pL\pN_-][\pL\pM\pN_-]{0,63}$`)
+// nameLetters takes marks too, without which many scripts have no words. It leaves the length out,
+// since a count compiles to a copy of these classes for each place: megabytes, at every start of the program.
+var nameLetters = regexp.MustCompile(`^[\pL\pN_-][\pL\pM\pN_-]*$`)
+
+func validName(name string) bool {
+	return utf8.RuneCountInString(name) <= 64 && nameLetters.MatchString(name)
+}
 
 // CleanName gives the name of a workflow, a stage or a thread its stored spelling, so that two which look the same are.
 func CleanName(name string) string { return norm.NFC.String(strings.TrimSpace(name)) }

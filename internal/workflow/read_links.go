@@ -18,7 +18,7 @@ func (r *reader) checkName(d Definition, i int) {
 	switch first := d.Find(name); {
 	case name == "":
 		r.fault(path, `the stage has no name; write one such as name = "build"`)
-	case !validName.MatchString(name):
+	case !validName(name):
 		r.fault(path, "name is %.80q, and %s", name, nameRule)
 	case first < i:
 		r.fault(path, "the stage on line %d is also called %q; rename one", r.index.Line(at(first, "name")), name)

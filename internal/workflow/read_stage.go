@@ -121,7 +121,7 @@ func (r *reader) timeout(i int, text string, unwritten time.Duration) time.Durat
 func (r *reader) agentSettings(i int, t stageTable, s *Stage) {
 	s.Thread, s.Agent, s.Permissions = CleanName(t.Thread), contracts.AgentName(CleanName(t.Agent)), contracts.Permissions(strings.TrimSpace(t.Permissions))
 	for _, name := range [][2]string{{"thread", s.Thread}, {"agent", string(s.Agent)}} {
-		if r.index.Has(at(i, name[0])) && !validName.MatchString(name[1]) {
+		if r.index.Has(at(i, name[0])) && !validName(name[1]) {
 			r.fault(at(i, name[0]), "%s is %.80q, and %s", name[0], name[1], nameRule)
 		}
 	}
