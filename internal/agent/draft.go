@@ -8,12 +8,15 @@ import (
 
 	"github.com/foundry-agents/foundry/contracts"
 	"github.com/foundry-agents/foundry/integrations/model"
+	"github.com/foundry-agents/foundry/internal/wake"
 )
 
 // draft gathers what has happened to a request since the last commit.
 type draft struct {
 	// live says that viewers see the text.
 	live bool
+	// filled has a value when there may be something to take.
+	filled chan struct{}
 
 	mu     sync.Mutex
 	events []Event
@@ -28,12 +31,14 @@ func (d *draft) add(text string) {
 	defer d.mu.Unlock()
 	if d.live {
 		d.text.WriteString(text)
+		wake.Up(d.filled)
 	}
 }
 
 func (d *draft) retry(retry model.Retry) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
+	wake.Up(d.filled)
 	d.afresh = d.afresh || isOfKind(retry.Cause, model.KindStaleReasoning)
 	when := "now"
 	if wait := retry.Wait.Round(time.Second); wait > 0 {

@@ -44,7 +44,7 @@ func (t *thread) generate(ctx context.Context, compose func(model.Spec) model.Re
 	}
 	ctx, cancel := context.WithCancel(ctx)
 	var (
-		pending = draft{live: live}
+		pending = draft{live: live, filled: make(chan struct{}, 1)}
 		reply   model.Reply
 		spec    model.Spec
 		failed  error
@@ -60,11 +60,14 @@ func (t *thread) generate(ctx context.Context, compose func(model.Spec) model.Re
 		<-done
 	}()
 
-	ticks := time.NewTicker(deltaInterval)
-	defer ticks.Stop()
+	// No clock runs while the model is silent, which it may be for minutes.
+	filled, gathered := pending.filled, (<-chan time.Time)(nil)
 	for {
 		select {
-		case <-ticks.C:
+		case <-filled:
+			filled, gathered = nil, time.After(deltaInterval)
+		case <-gathered:
+			filled = pending.filled
 			if err := t.show(ctx, &pending); err != nil {
 				return g, err
 			}
