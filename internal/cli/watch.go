@@ -8,6 +8,7 @@ import (
 
 	"github.com/foundry-agents/foundry/contracts"
 	"github.com/foundry-agents/foundry/contracts/client"
+	"github.com/foundry-agents/foundry/internal/tasklist"
 )
 
 // watchColumns have fixed widths, since the lines that are yet to come cannot be measured.
@@ -17,14 +18,13 @@ var watchColumns = []column{{"TASK", 11}, {"STATUS", 22}, {"REPOSITORY", 20}, {"
 type taskWatch struct {
 	*cli
 	api    *client.Client
-	stream *client.Stream
 	layout layout
 	// repository is empty for all.
 	repository contracts.RepositoryID
-	// organizations are those that the topic app has named.
-	organizations map[contracts.OrganizationID]struct{}
-	names         map[contracts.RepositoryID]string
-	shown         map[contracts.TaskID]shownTask
+	// sight has no organizations if only one is watched.
+	sight *tasklist.Sight
+	names map[contracts.RepositoryID]string
+	shown map[contracts.TaskID]shownTask
 }
 
 // shownTask is the last that was printed of a task that is not archived.
@@ -42,13 +42,14 @@ type watchedTask struct {
 }
 
 func (c *cli) watchTasks(ctx context.Context, api *client.Client, filter client.TaskFilter) error {
+	stream := api.Stream()
 	w := &taskWatch{
-		cli: c, api: api, stream: api.Stream(), layout: c.layoutOf(slices.Clone(watchColumns)), organizations: map[contracts.OrganizationID]struct{}{},
+		cli: c, api: api, layout: c.layoutOf(slices.Clone(watchColumns)), sight: &tasklist.Sight{Stream: stream},
 		names: map[contracts.RepositoryID]string{}, shown: map[contracts.TaskID]shownTask{},
 	}
-	w.stream.Patience = 0
-	w.stream.Lost = func() { c.notef("The connection to the server is lost; waiting for it.") }
-	w.stream.Back = func() { c.notef("Connected again.") }
+	stream.Patience = 0
+	stream.Lost = func() { c.notef("The connection to the server is lost; waiting for it.") }
+	stream.Back = func() { c.notef("Connected again.") }
 	if filter.Repository != "" {
 		found, err := api.Repository(ctx, filter.Repository)
 		if err != nil {
@@ -57,18 +58,19 @@ func (c *cli) watchTasks(ctx context.Context, api *client.Client, filter client.
 		w.repository = found.ID
 	}
 	// Even one repository's tasks are looked for in every organization, since it may be transferred.
-	topic := contracts.AppTopic
+	events := w.sight.Events
 	if filter.Organization != "" {
 		found, err := api.Organization(ctx, filter.Organization)
 		if err != nil {
 			return err
 		}
-		topic = contracts.OrganizationTopic(found.ID)
+		stream.Subscribe(contracts.OrganizationTopic(found.ID))
+		events = stream.Events
 	}
-	if w.stream.Subscribe(topic); !c.json && isTerminal(c.Stdout) {
+	if !c.json && isTerminal(c.Stdout) {
 		fmt.Fprint(c.Stdout, w.layout.heading())
 	}
-	for event, err := range w.stream.Events(ctx) {
+	for event, err := range events(ctx) {
 		if err == nil {
 			err = w.take(ctx, event)
 		}
@@ -89,11 +91,8 @@ func with[T any](event contracts.Event, use func(T) error) error {
 }
 
 func (w *taskWatch) take(ctx context.Context, event contracts.Event) error {
-	switch onApp := event.Topic == contracts.AppTopic; {
-	case onApp && event.Type == contracts.EventSnapshot:
-		return with(event, func(app contracts.AppSnapshot) error { return w.follow(app.Organizations...) })
-	case onApp && event.Type == contracts.EventOrganizationUpdated:
-		return with(event, func(organization contracts.Organization) error { return w.follow(organization) })
+	switch {
+	case event.Topic == contracts.AppTopic:
 	case event.Type == contracts.EventSnapshot:
 		return with(event, func(snapshot contracts.OrganizationSnapshot) error { return w.startOver(ctx, snapshot) })
 	case event.Type == contracts.EventRepositorySummary:
@@ -109,15 +108,7 @@ func (w *taskWatch) take(ctx context.Context, event contracts.Event) error {
 }
 
 // seesAll reports whether a task that moves stays in sight. Its new organization then tells of it, maybe before the old one does.
-func (w *taskWatch) seesAll() bool { return len(w.organizations) > 1 }
-
-func (w *taskWatch) follow(organizations ...contracts.Organization) error {
-	for _, organization := range organizations {
-		w.organizations[organization.ID] = struct{}{}
-		w.stream.Subscribe(contracts.OrganizationTopic(organization.ID))
-	}
-	return nil
-}
+func (w *taskWatch) seesAll() bool { return len(w.sight.Organizations) > 1 }
 
 // startOver takes a snapshot. After a long absence that may lack tasks which were shown, and whose end is then asked for.
 func (w *taskWatch) startOver(ctx context.Context, snapshot contracts.OrganizationSnapshot) error {
@@ -144,7 +135,9 @@ func (w *taskWatch) startOver(ctx context.Context, snapshot contracts.Organizati
 		// One that has moved out of this token's sight has nothing more to show.
 		if task, err := w.api.Task(ctx, id); err == nil {
 			tasks = append(tasks, task.TaskSummary)
-		} else if contracts.CodeOf(err) != contracts.CodeNotFound {
+		} else if contracts.CodeOf(err) == contracts.CodeNotFound {
+			delete(w.shown, id)
+		} else {
 			return err
 		}
 	}

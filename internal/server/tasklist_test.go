@@ -1,7 +1,10 @@
 package server_test
 
 import (
+	"bufio"
 	"context"
+	"fmt"
+	"io"
 	"slices"
 	"strings"
 	"testing"
@@ -9,6 +12,7 @@ import (
 	"github.com/foundry-agents/foundry/contracts"
 	"github.com/foundry-agents/foundry/contracts/client"
 	"github.com/foundry-agents/foundry/internal/check"
+	"github.com/foundry-agents/foundry/internal/cli"
 	"github.com/foundry-agents/foundry/internal/tasklist"
 )
 
@@ -64,6 +68,32 @@ func TestTheLiveListAndTheCountsFollowAPersonsRights(t *testing.T) {
 	w.deliver()
 	_, err := await(func(tasklist.View) bool { return false })
 	check.Equal(t, "why the list has ended", contracts.CodeOf(err), contracts.CodeUnauthenticated)
+}
+
+func TestAWatchShowsTheTasksThatComeIntoSight(t *testing.T) {
+	t.Parallel()
+	w := startAsTeam(t, withoutSandboxes)
+	must(w.github.CreateRepository("acme/docs", "main", nil)).SetPermission("mia", "read")
+	w.deliver()
+	for _, name := range []string{"acme/api", "acme/docs"} {
+		must(w.CreateTask(w.ctx, contracts.CreateTaskRequest{Repository: name, Prompt: "in " + name}))
+	}
+	// From now on the tasks do not change, so that only a snapshot can bring one.
+	must(w.followTasks(w.Client)(inRepositories("acme/api acme/docs")))
+
+	printed, stdout := io.Pipe()
+	defer printed.Close()
+	settings := map[string]string{"FOUNDRY_URL": w.url, "FOUNDRY_TOKEN": w.browserOf("mia").cookie.Value}
+	program := cli.Program{Stdout: stdout, Stderr: io.Discard, Getenv: func(name string) string { return settings[name] }}
+	go func() {
+		stdout.CloseWithError(fmt.Errorf("the watch has ended with %d", program.Run(w.ctx, []string{"task", "list", "--watch"})))
+	}()
+	lines := bufio.NewReader(printed)
+	check.Text(t, must(lines.ReadString('\n')), "in acme/docs")
+
+	w.repository.SetPermission("mia", "read")
+	w.deliver()
+	check.Text(t, must(lines.ReadString('\n')), "in acme/api")
 }
 
 func TestTheLiveListHasTasksThatASnapshotLeavesOut(t *testing.T) {

@@ -1,7 +1,9 @@
 package tasklist
 
 import (
+	"cmp"
 	"context"
+	"maps"
 
 	"github.com/foundry-agents/foundry/contracts"
 	"github.com/foundry-agents/foundry/contracts/client"
@@ -13,15 +15,17 @@ func (l *List) Follow(ctx context.Context, api *client.Client) error {
 	stream.Patience = 0
 	stream.Lost = func() { l.change(func() { l.offline = true }) }
 	stream.Back = func() { l.change(func() { l.offline = false }) }
-	stream.Subscribe(contracts.AppTopic)
-	for event, err := range stream.Events(ctx) {
+	sight := &Sight{Stream: stream}
+	for event, err := range sight.Events(ctx) {
 		switch kind, id := event.Topic.Split(); {
-		case kind == contracts.TopicOrganization && err != nil:
-			err = l.refused(contracts.OrganizationID(id), err)
-		case kind == contracts.TopicOrganization:
-			err = l.ofOrganization(ctx, api, contracts.OrganizationID(id), event)
+		case err == nil && (kind != contracts.TopicOrganization || event.Type == contracts.EventError):
+			l.keepTo(sight.Organizations)
 		case err == nil:
-			err = l.ofApp(stream, event)
+			err = l.ofOrganization(ctx, api, contracts.OrganizationID(id), event)
+		case kind == contracts.TopicOrganization && contracts.CodeOf(err) != contracts.CodeUnauthenticated:
+			// The other organizations go on.
+			l.change(func() { l.organizations[contracts.OrganizationID(id)] = &organization{loaded: true, partial: true} })
+			err = nil
 		}
 		if err != nil {
 			return err
@@ -30,52 +34,15 @@ func (l *List) Follow(ctx context.Context, api *client.Client) error {
 	return nil
 }
 
-func (l *List) ofApp(stream *client.Stream, event contracts.Event) error {
-	switch event.Type {
-	case contracts.EventSnapshot:
-		return apply(l, event, func(app contracts.AppSnapshot) {
-			before := l.organizations
-			l.organizations = map[contracts.OrganizationID]*organization{}
-			for id := range before {
-				stream.Unsubscribe(contracts.OrganizationTopic(id))
-			}
-			for _, listed := range app.Organizations {
-				if l.organizations[listed.ID] = before[listed.ID]; before[listed.ID] == nil {
-					l.organizations[listed.ID] = newOrganization()
-				}
-				stream.Subscribe(contracts.OrganizationTopic(listed.ID))
-			}
-		})
-	case contracts.EventOrganizationUpdated:
-		return apply(l, event, func(listed contracts.Organization) {
-			if l.organizations[listed.ID] == nil {
-				l.organizations[listed.ID] = newOrganization()
-				stream.Subscribe(contracts.OrganizationTopic(listed.ID))
-			}
-		})
-	case contracts.EventAppChanged:
-		// No event tells which tasks have come into sight or left it.
-		changed, err := contracts.DataOf[contracts.AppChanged](event)
-		if changed.Subject == contracts.SubjectAccess {
-			stream.Unsubscribe(contracts.AppTopic)
-			stream.Subscribe(contracts.AppTopic)
-		}
-		return err
+// keepTo drops the organizations that have gone out of sight, and makes room for the new ones.
+func (l *List) keepTo(inSight map[contracts.OrganizationID]bool) {
+	organizations := map[contracts.OrganizationID]*organization{}
+	for id := range inSight {
+		organizations[id] = cmp.Or(l.organizations[id], newOrganization())
 	}
-	return nil
-}
-
-// refused lets the other organizations go on.
-func (l *List) refused(id contracts.OrganizationID, refusal error) error {
-	switch contracts.CodeOf(refusal) {
-	case contracts.CodeUnauthenticated:
-		return refusal
-	case contracts.CodeNotFound:
-		l.change(func() { delete(l.organizations, id) })
-	default:
-		l.change(func() { l.organizations[id] = &organization{loaded: true, partial: true} })
+	if l.organizations == nil || !maps.Equal(organizations, l.organizations) {
+		l.change(func() { l.organizations = organizations })
 	}
-	return nil
 }
 
 func (l *List) ofOrganization(ctx context.Context, api *client.Client, id contracts.OrganizationID, event contracts.Event) error {
