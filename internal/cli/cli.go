@@ -78,6 +78,7 @@ func (e exitError) Error() string { return fmt.Sprintf("exit code %d: %v", e.cod
 func (p Program) Run(ctx context.Context, args []string) int {
 	c := &cli{Program: p, spinner: &spinner{to: p.Stderr}}
 	root := c.root()
+	refuseUnknownTopics(root)
 	root.SetArgs(args)
 	command, err := root.ExecuteContextC(ctx)
 	c.spinner.stop()

@@ -84,6 +84,19 @@ func (c *cli) addHelp(root *cobra.Command) {
 	}
 }
 
+// refuseUnknownTopics has `help` answer an unknown command as a noun does. Left to itself, cobra shows the nearest help, and succeeds.
+func refuseUnknownTopics(root *cobra.Command) {
+	root.InitDefaultHelpCmd()
+	help, _, _ := root.Find([]string{"help"}) // It has just been added.
+	help.Args = func(_ *cobra.Command, args []string) error {
+		topic, rest, err := root.Find(args)
+		if err != nil || !topic.HasSubCommands() {
+			return err
+		}
+		return topic.ValidateArgs(rest)
+	}
+}
+
 // widestHelp keeps prose readable on a wide terminal.
 const widestHelp = 120
 

@@ -65,6 +65,9 @@ func TestCommandLine(t *testing.T) {
 	s := w.begin()
 
 	w.refused(2, `did you mean list`, "task", "lst")
+	w.refused(2, `did you mean list`, "help", "task", "lst")
+	w.refused(2, `no command "nothing"`, "help", "nothing")
+	check.Text(t, w.run("help", "task", "list"), "--watch")
 	w.refused(2, "PROMPT is missing", "task", "create", "--repo", "acme/api")
 	w.refused(2, "in quotes", "task", "create", "--repo", "acme/api", "Fix", "it")
 	w.refused(2, "put -- before it", "task", "create", "--repo", "acme/api", "- a bullet")
