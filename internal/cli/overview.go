@@ -18,6 +18,12 @@ const (
 	shownNameLength = 72
 )
 
+// viewedRepository is what `repo view --json` prints.
+type viewedRepository struct {
+	contracts.RepositoryOverview
+	contracts.SandboxProviderChoice
+}
+
 func (c *cli) viewRepository(ctx context.Context, api *client.Client, args []string) error {
 	overview, err := api.Repository(ctx, args[0])
 	if err != nil {
@@ -28,10 +34,7 @@ func (c *cli) viewRepository(ctx context.Context, api *client.Client, args []str
 		return err
 	}
 	if c.json {
-		return printJSON(c, struct {
-			contracts.RepositoryOverview
-			contracts.SandboxProviderChoice
-		}{overview, choice})
+		return printJSON(c, viewedRepository{overview, choice})
 	}
 	// Those that people look for come first, since the list is cut.
 	rank := func(b contracts.Branch) int {

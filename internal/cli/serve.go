@@ -41,12 +41,15 @@ func (c *cli) serveCommand() *cobra.Command {
 	return command
 }
 
+// readyServer is what `serve --json` prints.
+type readyServer struct {
+	URL string `json:"url"`
+	contracts.Status
+}
+
 func (c *cli) printReady(url string, status contracts.Status) {
 	// A server is not stopped over a closed stdout.
-	_ = printJSON(c, struct {
-		URL string `json:"url"`
-		contracts.Status
-	}{url, status})
+	_ = printJSON(c, readyServer{url, status})
 }
 
 func (c *cli) greet(ctx context.Context, settings config.Config, url string, status contracts.Status, printLink bool) {

@@ -27,6 +27,19 @@ func page(t *testing.T, name string) string {
 	return string(text)
 }
 
+// sources parses a package without its tests.
+func sources(t *testing.T, folder string) (files []*ast.File) {
+	t.Helper()
+	paths, err := filepath.Glob("../../" + folder + "/*.go")
+	check.NoError(t, err)
+	for _, path := range slices.DeleteFunc(paths, func(path string) bool { return strings.HasSuffix(path, "_test.go") }) {
+		file, err := parser.ParseFile(token.NewFileSet(), path, nil, parser.SkipObjectResolution)
+		check.NoError(t, err)
+		files = append(files, file)
+	}
+	return files
+}
+
 func TestCommandsAndFlagsStay(t *testing.T) {
 	var (
 		usage, option = regexp.MustCompile("^`(foundry( [a-z][a-z-]*)+)"), regexp.MustCompile("^- `((?:-\\w, )?--[a-z-]+)")
@@ -60,11 +73,7 @@ func TestSettingsStay(t *testing.T) {
 func TestTheGoPackagesStay(t *testing.T) {
 	var names []string
 	for _, folder := range []string{"contracts", "contracts/client"} {
-		paths, err := filepath.Glob("../../" + folder + "/*.go")
-		check.NoError(t, err)
-		for _, path := range slices.DeleteFunc(paths, func(path string) bool { return strings.HasSuffix(path, "_test.go") }) {
-			file, err := parser.ParseFile(token.NewFileSet(), path, nil, parser.SkipObjectResolution)
-			check.NoError(t, err)
+		for _, file := range sources(t, folder) {
 			ast.FileExports(file)
 			for _, declaration := range file.Decls {
 				for _, name := range describe(declaration) {
