@@ -12,6 +12,7 @@ import (
 
 	"github.com/foundry-agents/foundry/contracts"
 	"github.com/foundry-agents/foundry/contracts/client"
+	"github.com/foundry-agents/foundry/internal/plain"
 )
 
 func (c *cli) agentCommand() *cobra.Command {
@@ -67,7 +68,7 @@ func (c *cli) installAgents(ctx context.Context, api *client.Client, names []str
 	agents := []contracts.Agent{}
 	var failures []error
 	for _, name := range names {
-		m := meter{to: c.Stderr, name: printable(name)}
+		m := meter{to: c.Stderr, name: plain.Printable(name)}
 		if c.redraws() {
 			m.redraw = c.progress
 		}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/foundry-agents/foundry/contracts"
 	"github.com/foundry-agents/foundry/contracts/client"
+	"github.com/foundry-agents/foundry/internal/plain"
 )
 
 // attachments is the paths of the files that go with a prompt or a message.
@@ -93,7 +94,7 @@ func (c *cli) blob(ctx context.Context, api *client.Client, args []string) error
 		return printJSON(c, result)
 	}
 	if isTerminal(c.Stdout) {
-		result.Content = []byte(printable(string(result.Content)))
+		result.Content = []byte(plain.Printable(string(result.Content)))
 	}
 	_, err = c.Stdout.Write(result.Content)
 	return err

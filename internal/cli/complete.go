@@ -149,7 +149,7 @@ func (c *cli) live(ask source) cobra.CompletionFunc {
 			api.OnRetry = nil
 			_ = ask(ctx, api, command, typed, func(word, about string) {
 				if strings.HasPrefix(word, typed) && plainWord.MatchString(word) {
-					words = append(words, cobra.CompletionWithDesc(word, plain.OneLine(printable(about))))
+					words = append(words, cobra.CompletionWithDesc(word, plain.OneLine(plain.Printable(about))))
 				}
 			})
 		}

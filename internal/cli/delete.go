@@ -11,6 +11,7 @@ import (
 
 	"github.com/foundry-agents/foundry/contracts"
 	"github.com/foundry-agents/foundry/contracts/client"
+	"github.com/foundry-agents/foundry/internal/plain"
 )
 
 // deletion is what `task delete --json` prints.
@@ -44,7 +45,7 @@ func (c *cli) confirm(ctx context.Context, question string) error {
 	if !isTerminal(c.Stdin) {
 		return errors.New("this cannot be undone, and there is no terminal to ask on; add --yes to go ahead")
 	}
-	fmt.Fprint(c.Stderr, printable(question), " [y/N] ")
+	fmt.Fprint(c.Stderr, plain.Printable(question), " [y/N] ")
 	answers := make(chan string, 1)
 	go func() {
 		line, _ := bufio.NewReader(c.Stdin).ReadString('\n')

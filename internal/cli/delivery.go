@@ -11,6 +11,7 @@ import (
 
 	"github.com/foundry-agents/foundry/contracts"
 	"github.com/foundry-agents/foundry/contracts/client"
+	"github.com/foundry-agents/foundry/internal/plain"
 )
 
 func (c *cli) deliveryCommand() *cobra.Command {
@@ -67,7 +68,7 @@ func (c *cli) printDeliveryBody(ctx context.Context, api *client.Client, args []
 		return err
 	}
 	text, err := io.ReadAll(body)
-	fmt.Fprintln(c.Stdout, printable(string(text)))
+	fmt.Fprintln(c.Stdout, plain.Printable(string(text)))
 	return err
 }
 

@@ -14,6 +14,7 @@ import (
 
 	"github.com/foundry-agents/foundry/contracts"
 	"github.com/foundry-agents/foundry/contracts/client"
+	"github.com/foundry-agents/foundry/internal/plain"
 )
 
 // fileDiff is what `task diff TASK PATH --json` prints.
@@ -133,7 +134,7 @@ func paintPatch(w io.Writer, patch io.Reader) error {
 			style = bad
 		}
 		// The writer keeps its first error for the flush.
-		_, _ = out.WriteString(paint(style, printable(line)))
+		_, _ = out.WriteString(paint(style, plain.Printable(line)))
 		if errors.Is(err, io.EOF) {
 			return out.Flush()
 		} else if err != nil {

@@ -12,6 +12,7 @@ import (
 	"github.com/foundry-agents/foundry/contracts"
 	"github.com/foundry-agents/foundry/internal/config"
 	"github.com/foundry-agents/foundry/internal/home"
+	"github.com/foundry-agents/foundry/internal/plain"
 )
 
 // A server has the first of these to show that it answers, which is longer than it waits for its database, and the second for its checks.
@@ -102,14 +103,14 @@ func (c *cli) printDiagnosis(diagnosis contracts.Diagnosis) error {
 	counts := map[contracts.FindingStatus]int{}
 	for i, f := range diagnosis.Findings {
 		counts[f.Status]++
-		status := printable(fmt.Sprintf("%-*s", statusWidth, f.Status))
+		status := plain.Printable(fmt.Sprintf("%-*s", statusWidth, f.Status))
 		if c.colours(c.Stdout) {
 			status = paint(statusStyle(status), status)
 		}
-		fmt.Fprintf(&text, "%s%s\n", status, printable(strings.TrimSpace(f.Check+" "+f.Subject)+": "+f.Detail))
+		fmt.Fprintf(&text, "%s%s\n", status, plain.Printable(strings.TrimSpace(f.Check+" "+f.Subject)+": "+f.Detail))
 		// Neighbours that share a fix have it after the last of them.
 		if next := diagnosis.Findings[i+1:]; f.Fix != "" && (len(next) == 0 || next[0].Fix != f.Fix) {
-			fmt.Fprintf(&text, "%*sFix: %s\n", statusWidth, "", printable(f.Fix))
+			fmt.Fprintf(&text, "%*sFix: %s\n", statusWidth, "", plain.Printable(f.Fix))
 		}
 	}
 	_, err := fmt.Fprint(c.results(), text.String())

@@ -12,6 +12,7 @@ import (
 
 	"github.com/foundry-agents/foundry/contracts"
 	"github.com/foundry-agents/foundry/contracts/client"
+	"github.com/foundry-agents/foundry/internal/plain"
 )
 
 // fileContent is what `task cat --json` prints. It has Text for UTF-8, and otherwise Base64.
@@ -78,7 +79,7 @@ func (c *cli) passOn(content io.Reader) error {
 	for {
 		r, _, err := in.ReadRune()
 		if err == nil {
-			_, err = out.WriteString(printable(string(r)))
+			_, err = out.WriteString(plain.Printable(string(r)))
 		}
 		if errors.Is(err, io.EOF) {
 			return out.Flush()

@@ -14,6 +14,7 @@ import (
 
 	"github.com/foundry-agents/foundry/contracts"
 	"github.com/foundry-agents/foundry/contracts/client"
+	"github.com/foundry-agents/foundry/internal/plain"
 )
 
 // maxExportLine is above any entry that a request can cause.
@@ -86,7 +87,7 @@ func (c *cli) exportHistory(ctx context.Context, api *client.Client, filter clie
 	if isTerminal(c.Stdout) {
 		lines := bufio.NewScanner(export)
 		for lines.Buffer(nil, maxExportLine); lines.Scan(); {
-			fmt.Fprintln(c.Stdout, printable(lines.Text()))
+			fmt.Fprintln(c.Stdout, plain.Printable(lines.Text()))
 		}
 		err = lines.Err()
 	} else {

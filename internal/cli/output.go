@@ -31,7 +31,7 @@ func showList[T any](c *cli, items []T, none string, header []string, row func(T
 // printText prints prose, which ends with a newline. A file or a pipe gets it as it was written.
 func (c *cli) printText(text string) error {
 	if isTerminal(c.Stdout) {
-		text = printable(text)
+		text = plain.Printable(text)
 	}
 	_, err := fmt.Fprintln(c.results(), strings.TrimSuffix(text, "\n"))
 	return err
@@ -104,7 +104,5 @@ func (c *cli) onStderr() *cli {
 
 // notef writes a line of progress or advice.
 func (c *cli) notef(format string, args ...any) {
-	fmt.Fprintln(c.spinner.above(c.Stderr), printable(fmt.Sprintf(format, args...)))
+	fmt.Fprintln(c.spinner.above(c.Stderr), plain.Printable(fmt.Sprintf(format, args...)))
 }
-
-func printable(text string) string { return plain.Printable(text) }

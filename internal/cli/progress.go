@@ -15,7 +15,7 @@ import (
 func (c *cli) progress(text string) {
 	switch {
 	case c.redraws():
-		c.spinner.show(plain.OneLine(printable(text)))
+		c.spinner.show(plain.OneLine(plain.Printable(text)))
 	case isTerminal(c.Stderr):
 		c.notef("%s…", text)
 	}

@@ -14,16 +14,17 @@ import (
 
 	"github.com/foundry-agents/foundry/contracts"
 	"github.com/foundry-agents/foundry/contracts/client"
+	"github.com/foundry-agents/foundry/internal/plain"
 )
 
 // cleanUpTimeout bounds what an interrupted command still does.
 const cleanUpTimeout = 30 * time.Second
 
-// logText writes a script's output as [printable] text. Each write is whole characters.
+// logText writes a script's output as [plain.Printable] text. Each write is whole characters.
 type logText struct{ io.Writer }
 
 func (w logText) Write(data []byte) (int, error) {
-	_, err := io.WriteString(w.Writer, printable(string(data)))
+	_, err := io.WriteString(w.Writer, plain.Printable(string(data)))
 	return len(data), err
 }
 

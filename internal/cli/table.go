@@ -8,6 +8,8 @@ import (
 
 	"charm.land/lipgloss/v2"
 	"github.com/charmbracelet/x/ansi"
+
+	"github.com/foundry-agents/foundry/internal/plain"
 )
 
 // tableOf has no header if it has no rows. It marks empty cells, so that each column is a word.
@@ -70,7 +72,7 @@ func hasHeader(rows [][]string) bool {
 const gap = "  "
 
 // cellText keeps a cell from driving the terminal, or passing for two.
-func cellText(cell string) string { return strings.ReplaceAll(printable(cell), "\t", " ") }
+func cellText(cell string) string { return strings.ReplaceAll(plain.Printable(cell), "\t", " ") }
 
 // writeDetails cuts nothing, so that an id or a link can be copied.
 func (c *cli) writeDetails(out *strings.Builder, rows [][]string) {
