@@ -39,6 +39,12 @@ func TestFailuresAreClassified(t *testing.T) {
 		{inStream, `{"type":"error","error":{"type":"overloaded_error","message":"m"}}`, model.KindServer, "m"},
 		{inStream, `{"type":"error","code":"rate_limit_exceeded","message":"m"}`, model.KindRateLimit, "m"},
 		{inStream, `{"type":"error","error":{"type":"invalid_request_error","message":"m"}}`, model.KindInvalidRequest, "m"},
+		{inStream, `{"type":"error","error":{"type":"invalid_request","code":"cyber_policy","message":"m"}}`, model.KindRefusal, "m"},
+		{inStream, `{"code":"image_content_policy_violation","message":"m"}`, model.KindRefusal, "m"},
+		{inStream, `{"code":"credit_balance_exhausted","message":"m"}`, model.KindQuota, "m"},
+		{inStream, `{"code":"image_parse_error","message":"m"}`, model.KindInvalidRequest, "m"},
+		{inStream, `{"code":"data_residency_mismatch","message":"m"}`, model.KindInvalidRequest, "m"},
+		{inStream, `{"code":"server_error","message":"m"}`, model.KindServer, "m"},
 	} {
 		endpoint := NewEndpoint("test", "", "", nil)
 		got := endpoint.EventError(test.body)

@@ -71,12 +71,16 @@ var kindByCode = map[string]model.Kind{
 
 	"model_not_found": model.KindUnknownModel,
 
-	"billing_error":                model.KindQuota,
-	"billing_hard_limit_reached":   model.KindQuota,
-	"contract_spend_limit_reached": model.KindQuota,
-	"enforced_spend_limit_reached": model.KindQuota,
-	"insufficient_quota":           model.KindQuota,
-	"organization_on_hold":         model.KindQuota,
+	"billing_error":                     model.KindQuota,
+	"billing_hard_limit_reached":        model.KindQuota,
+	"contract_spend_limit_reached":      model.KindQuota,
+	"enforced_spend_limit_reached":      model.KindQuota,
+	"insufficient_quota":                model.KindQuota,
+	"organization_on_hold":              model.KindQuota,
+	"credit_balance_exhausted":          model.KindQuota,
+	"organization_spend_limit_exceeded": model.KindQuota,
+	"organization_usage_limit_exceeded": model.KindQuota,
+	"project_spend_limit_exceeded":      model.KindQuota, // retired-names: allow
 
 	"rate_limit_error":    model.KindRateLimit,
 	"rate_limit_exceeded": model.KindRateLimit,
@@ -84,11 +88,13 @@ var kindByCode = map[string]model.Kind{
 	"context_length_exceeded":   model.KindContextLength,
 	"exceed_context_size_error": model.KindContextLength,
 
-	"bio_policy":                    model.KindRefusal,
-	"content_filter":                model.KindRefusal,
-	"content_policy_violation":      model.KindRefusal,
-	"invalid_prompt":                model.KindRefusal,
-	"misalignment_policy_violation": model.KindRefusal,
+	"bio_policy":                     model.KindRefusal,
+	"content_filter":                 model.KindRefusal,
+	"content_policy_violation":       model.KindRefusal,
+	"cyber_policy":                   model.KindRefusal,
+	"image_content_policy_violation": model.KindRefusal,
+	"invalid_prompt":                 model.KindRefusal,
+	"misalignment_policy_violation":  model.KindRefusal,
 
 	"invalid_encrypted_content": model.KindStaleReasoning,
 }
@@ -144,10 +150,15 @@ func (r report) impliedStatus() int {
 			return status
 		}
 	}
-	if slices.Contains(r.codes, "invalid_request_error") {
+	if slices.ContainsFunc(r.codes, blamesRequest) {
 		return http.StatusBadRequest
 	}
 	return http.StatusInternalServerError
+}
+
+// blamesRequest knows the codes of a failed response too, which come with no type. A dozen of those are about images.
+func blamesRequest(code string) bool {
+	return code == "invalid_request_error" || code == "data_residency_mismatch" || strings.Contains(code, "image")
 }
 
 func kindByStatus(status int) model.Kind {
