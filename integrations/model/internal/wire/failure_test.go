@@ -31,6 +31,8 @@ func TestFailuresAreClassified(t *testing.T) {
 		{422, `{"detail":"m"}`, model.KindInvalidRequest, "m"},
 		{429, `{"error":{"type":"rate_limit_error","message":"m","details":{"error_code":"enforced_spend_limit_reached"}}}`, model.KindQuota, "m"},
 		{429, `{"error":{"message":"near your usage limits","code":null}}`, model.KindRateLimit, "near your usage limits"},
+		{429, `{"error":{"message":"Rate limit reached for m","type":"tokens","code":"rate_limit_exceeded"}}`, model.KindRateLimit, "Rate limit reached for m"},
+		{429, `{"error":{"message":"Request too large for m","type":"tokens","code":"rate_limit_exceeded"}}`, model.KindQuota, "Request too large for m"},
 		{502, `<html><body>Oops</body></html>`, model.KindServer, "Bad Gateway"},
 		{503, ``, model.KindServer, "Service Unavailable"},
 		{301, ``, model.KindDecoding, "Moved Permanently"},

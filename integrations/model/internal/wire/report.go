@@ -126,6 +126,10 @@ var kindByPhrase = []struct {
 
 // kind classifies the report. The status is zero in mid-stream.
 func (r report) kind(status int) model.Kind {
+	// One request that is above the account's tokens for a minute has the code of a rate limit, but no wait lets it through.
+	if slices.Contains(r.codes, "rate_limit_exceeded") && strings.HasPrefix(r.message, "Request too large for ") {
+		return model.KindQuota
+	}
 	for _, code := range r.codes {
 		if kind, ok := kindByCode[code]; ok {
 			return kind
