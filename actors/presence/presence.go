@@ -3,7 +3,7 @@
 //
 // Each node's [Roll] says who watches through that node, always in full, so a
 // command may be repeated. What a node has said outlasts its crash, until
-// [Roll.ClearOthers] takes it back.
+// [Roll.ClearAllBut] takes it back.
 package presence
 
 import (
