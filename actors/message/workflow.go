@@ -56,6 +56,8 @@ func (c StageEnded) Route() kernel.Route { return route(Workflow, c.TaskID, "sta
 // StopRun ends a run where it is.
 type StopRun struct {
 	TaskID contracts.TaskID
+	// Voided is the ticket whose [RunStage] the task will ignore, if any.
+	Voided int
 }
 
 // Route implements [kernel.Command].
@@ -133,6 +135,8 @@ type ReleaseSession struct {
 	SessionID contracts.SessionID
 	Resume    workflow.Conversation
 	SessionSettings
+	// Interrupted has the settings of a stage that has yet to report its stop. Its conversation, if it has one, comes before Resume.
+	Interrupted *SessionSettings
 	// Hold keeps the messages that wait from starting a turn, since they were meant for work that is not done.
 	Hold bool
 }

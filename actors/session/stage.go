@@ -135,10 +135,13 @@ func (s *state) advanceRelease(step *kernel.Step) {
 	if s.Releasing == nil || s.Running {
 		return
 	}
-	if resume := s.Releasing.Resume; resume.Length > 0 {
-		s.takeUp(step, resume, s.Releasing.SessionSettings)
-	} else {
-		s.takeUp(step, workflow.Conversation{Line: s.Line, Length: s.Length}, s.Releasing.SessionSettings)
+	switch c, present := s.Releasing, (workflow.Conversation{Line: s.Line, Length: s.Length}); {
+	case c.Interrupted != nil && present.Length > 0:
+		s.takeUp(step, present, *c.Interrupted)
+	case c.Resume.Length > 0:
+		s.takeUp(step, c.Resume, c.SessionSettings)
+	default:
+		s.takeUp(step, present, c.SessionSettings)
 	}
 	if s.Releasing.Hold {
 		s.setDue(step, false, func(item) bool { return true })

@@ -19,7 +19,7 @@ type following struct {
 	Run *contracts.WorkflowRun
 	// RunFailure is why the run has failed, until a person goes on by hand.
 	RunFailure string
-	// RestAsked is the workflow's ticket that has yet to be answered. RestGiven is the last that has been, unless a stop has voided it.
+	// RestAsked is the workflow's ticket that has yet to be answered. RestGiven is the last that has been, until its stage begins or a stop voids it.
 	RestAsked, RestGiven int
 	// PublishingVisit is the visit that the publication under way is for.
 	PublishingVisit int
@@ -83,8 +83,10 @@ func (s *state) advanceRun(step *kernel.Step) {
 }
 
 func (s *state) runStage(step *kernel.Step, c message.RunStage) {
-	switch {
-	case c.Ticket != s.RestGiven:
+	if c.Ticket != s.RestGiven {
+		return
+	}
+	switch s.RestGiven = 0; {
 	case c.Order.Kind != contracts.StagePublish:
 		if s.ByHand = true; s.OnErrand {
 			s.Pushing = pushWithheld
@@ -120,8 +122,8 @@ func (s *state) endPublishStage(step *kernel.Step, c message.PublicationEnded) {
 // stopRun is sent ahead of the stop of a stage's turn. The run's last summary follows.
 func (s *state) stopRun(step *kernel.Step) {
 	if s.inRun() {
+		step.Send(message.StopRun{TaskID: s.TaskID, Voided: s.RestGiven})
 		s.RestAsked, s.RestGiven = 0, 0
-		step.Send(message.StopRun{TaskID: s.TaskID})
 	}
 }
 

@@ -155,8 +155,12 @@ func (s *state) stageEnded(step *kernel.Step, c message.StageEnded, said spoken)
 	}
 }
 
-func (s *state) stop(step *kernel.Step, _ message.StopRun) {
-	s.run, s.Asking, s.Reading = s.run.Stop(step.Now), false, false
+func (s *state) stop(step *kernel.Step, c message.StopRun) {
+	if s.Asking, s.Reading = false, false; c.Voided == s.Ticket {
+		s.run = s.run.Withdraw(step.Now)
+	} else {
+		s.run = s.run.Stop(step.Now)
+	}
 }
 
 func (s *state) retry(_ *kernel.Step, c message.RetryRun) {
@@ -195,11 +199,7 @@ func (s *state) finish(step *kernel.Step, before state) {
 		s.Asking, summary.Ticket = true, s.Ticket
 	}
 	if before.run.Status == contracts.RunRunning && s.run.Status != contracts.RunRunning {
-		stage, conversation := s.run.Sequel()
-		stage.Permissions = ""
-		summary.Release = &message.ReleaseSession{
-			SessionID: s.SessionID, Resume: conversation, SessionSettings: settingsOf(stage, s.SessionSettings), Hold: s.run.Status != contracts.RunDone,
-		}
+		summary.Release = s.release()
 		s.tell(step, farewell(summary.Run))
 	}
 	if summary.Ticket != 0 || !reflect.DeepEqual(summary.Run, before.run.View()) {
@@ -213,6 +213,20 @@ func (s *state) finish(step *kernel.Step, before state) {
 			step.Save(visits.Put(visitRow{TaskID: s.TaskID, Visit: visit}))
 		}
 	}
+}
+
+// release gives people a stage's agent and model, but the task's permissions.
+func (s *state) release() *message.ReleaseSession {
+	after := func(stage engine.Stage) message.SessionSettings {
+		stage.Permissions = ""
+		return settingsOf(stage, s.SessionSettings)
+	}
+	stage, conversation := s.run.Sequel()
+	release := &message.ReleaseSession{SessionID: s.SessionID, Resume: conversation, SessionSettings: after(stage), Hold: s.run.Status != contracts.RunDone}
+	if stage, found := s.run.Interrupted(); found {
+		release.Interrupted = new(after(stage))
+	}
+	return release
 }
 
 func farewell(run contracts.WorkflowRun) string {

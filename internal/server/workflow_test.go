@@ -205,6 +205,24 @@ func TestStoppingEndsTheRunAtACommandAndAtAGate(t *testing.T) {
 	w.until(`NOT EXISTS (SELECT FROM workflow_runs)`)
 }
 
+func TestAStoppedStagesConversationGoesOn(t *testing.T) {
+	t.Parallel()
+	var models stenographer
+	w := start(t, models.install)
+	c := w.following("Go",
+		stage("plan", prompt("SAY: The plan."), `thread = "main"`, `permissions = "read-only"`, `model = "anthropic/planner"`),
+		stage("build", prompt("RUN: test -e /tmp/paused || { "+interval+"; }"), `thread = "main"`, `model = "anthropic/builder"`))
+	c.awaitPause()
+	must(w.Stop(w.ctx, c.id))
+	c.wantRun(contracts.TaskReady, "stopped: passed×1 stopped×1")
+
+	c.complete("SAY: Another way, then.")
+	check.Text(t, models.heardBy("builder"), "assistant: The plan.", "mkfifo", "SAY: Another way, then.")
+	c.retry("")
+	c.wantRun(contracts.TaskReady, "done: passed×1 passed×2")
+	check.Text(t, models.heardBy("builder"), "tool: ", "assistant: Another way, then.")
+}
+
 func TestPairingHoldsTheStageThatIsRunning(t *testing.T) {
 	t.Parallel()
 	w := start(t)

@@ -107,7 +107,17 @@ func (r Run) Sequel() (Stage, Conversation) {
 	return Stage{}, Conversation{}
 }
 
-// Continued has that conversation take in what people have said in it since the run ended.
+// Interrupted returns the stage that the run has been stopped in, if that becomes the sequel once it reports a conversation.
+func (r Run) Interrupted() (_ Stage, found bool) {
+	if len(r.Visits) == r.Since {
+		return Stage{}, false
+	}
+	last := r.Visits[len(r.Visits)-1]
+	stage := r.Definition.Stages[last.Stage]
+	return stage, stage.Kind == contracts.StageAgent && last.State == contracts.StageStopped && last.Length == 0 && r.succeeds(last, r.sequel())
+}
+
+// Continued has the sequel's conversation take in what people have said in it since the run ended.
 func (r Run) Continued(present Conversation) Run {
 	if sequel := r.sequel(); sequel.Number > 0 && present.Length > 0 {
 		r.Visits = slices.Clone(r.Visits)
@@ -118,12 +128,17 @@ func (r Run) Continued(present Conversation) Run {
 
 func (r Run) sequel() (sequel Visit) {
 	for _, visit := range r.Visits {
-		writes := func(v Visit) bool {
-			return v.Number > 0 && r.Definition.Stages[v.Stage].Permissions != contracts.ReadOnly
-		}
-		if !visit.Undone && visit.Length > 0 && (writes(visit) || !writes(sequel)) {
+		if visit.Length > 0 && r.succeeds(visit, sequel) {
 			sequel = visit
 		}
 	}
 	return sequel
+}
+
+// succeeds reports whether a later visit takes the place of a sequel.
+func (r Run) succeeds(visit, sequel Visit) bool {
+	writes := func(v Visit) bool {
+		return v.Number > 0 && r.Definition.Stages[v.Stage].Permissions != contracts.ReadOnly
+	}
+	return !visit.Undone && (writes(visit) || !writes(sequel))
 }

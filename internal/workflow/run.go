@@ -37,7 +37,7 @@ type Visit struct {
 	StartedAt, EndedAt time.Time
 	// Checkpoint has the files as they were before it.
 	Checkpoint int
-	// Undone says that a retry has gone back to before it. Only its time and its cost still count.
+	// Undone says that a retry has gone back to before it, or that its order was withdrawn. Only its time and its cost still count.
 	Undone bool
 	Outcome
 }
@@ -156,6 +156,15 @@ func (r Run) Stop(now time.Time) Run {
 		r.Status = contracts.RunStopped
 	case r.Status == contracts.RunRunning:
 		return r.End(now, len(r.Visits), Outcome{State: contracts.StageStopped})
+	}
+	return r
+}
+
+// Withdraw is [Run.Stop] for a run whose latest order, if it is still out, nobody will carry out.
+func (r Run) Withdraw(now time.Time) Run {
+	ordered := r.Status == contracts.RunRunning && !r.IsBetweenStages()
+	if r = r.Stop(now); ordered {
+		r.Visits[len(r.Visits)-1].Undone = true
 	}
 	return r
 }

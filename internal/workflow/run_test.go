@@ -193,3 +193,25 @@ func TestOnlyAPlainYesPassesAGate(t *testing.T) {
 		check.Equal(t, text, got, want)
 	}
 }
+
+func TestAStageThatIsStoppedBeforeItReportsMayBeTheSequel(t *testing.T) {
+	interrupted := func(r Run) string {
+		if stage, found := r.Interrupted(); found {
+			return stage.Name
+		}
+		return ""
+	}
+	s := approved(t)
+	building, _ := s.Begin(s.now, 3)
+	stopped := building.Stop(s.now)
+	check.Equal(t, "after a stop", interrupted(stopped), "build")
+	check.Equal(t, "after a stop ahead of the order", interrupted(building.Withdraw(s.now)), "")
+	check.Equal(t, "after a retry and another stop", interrupted(stopped.Retry(stopped.At, false).Stop(s.now)), "")
+
+	s.passes("build", "built")
+	verifying, _ := s.Begin(s.now, 4)
+	check.Equal(t, "at a command", interrupted(verifying.Stop(s.now)), "")
+	s.passes("verify", "")
+	reviewing, _ := s.Begin(s.now, 5)
+	check.Equal(t, "at a read-only stage after one that writes", interrupted(reviewing.Stop(s.now)), "")
+}
