@@ -47,9 +47,10 @@ type state struct {
 	Answers   []answer
 
 	// Round counts the jobs that have reported.
-	Round    int
-	Failures int
-	Pausing  bool
+	Round int
+	// Failures counts those since the last success, and Refusals those of them in which GitHub has said no.
+	Failures, Refusals int
+	Pausing            bool
 }
 
 var voices = table.New[state]("github_voices", "id")
@@ -109,11 +110,14 @@ func (s *state) spoken(step *kernel.Step, c message.Spoken) {
 	if s.Written, s.CommentID = max(s.Written, c.Version), cmp.Or(c.CommentID, s.CommentID); c.Version == s.Version {
 		s.Said = c.Said
 	}
+	if c.Refused {
+		s.Refusals++
+	}
 	switch {
 	case c.Error == "":
-		s.Failures = 0
-	case c.Refused && s.Failures >= maxRefusals:
-		s.Reactions, s.Answers, s.Written, s.Failures = nil, nil, s.Version, 0
+		s.Failures, s.Refusals = 0, 0
+	case s.Refusals > maxRefusals:
+		s.Reactions, s.Answers, s.Written, s.Failures, s.Refusals = nil, nil, s.Version, 0, 0
 	default:
 		s.Failures, s.Pausing = s.Failures+1, true
 		step.SetTimer("again", c.Wait(step.Now, s.Failures, longestPause), message.SpeakAgain{Conversation: s.Conversation})
