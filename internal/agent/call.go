@@ -45,7 +45,11 @@ func chain(started bool) []middleware {
 func traced(ctx context.Context, in *invocation, next handler) (outcome, error) {
 	ctx, span := observe.Span(ctx, "execute_tool "+in.Name)
 	result, err := next(ctx, in)
-	observe.End(ctx, span, err)
+	fault := err
+	if _, asks := errors.AsType[*unposed](err); asks || errors.Is(err, errYielded) {
+		fault = nil
+	}
+	observe.End(ctx, span, fault)
 	return result, err
 }
 

@@ -78,9 +78,18 @@ func End(ctx context.Context, span trace.Span, err error) {
 		for _, attr := range about(ctx) {
 			span.SetAttributes(attribute.String("foundry."+attr.Key, attr.Value.String()))
 		}
-		if err != nil && !errors.Is(err, context.Canceled) {
+		if hasFailed(ctx, err) {
 			span.SetStatus(codes.Error, "")
 		}
 	}
 	span.End()
+}
+
+// hasFailed is false of work that has been called off, whatever that then returns, and true of work that a deadline has ended.
+func hasFailed(ctx context.Context, err error) bool {
+	cause := context.Cause(ctx)
+	if err == nil || errors.Is(cause, context.Canceled) {
+		return false
+	}
+	return errors.Is(cause, context.DeadlineExceeded) || !errors.Is(err, context.Canceled)
 }

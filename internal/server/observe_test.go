@@ -150,6 +150,29 @@ func TestOneTraceLeadsFromARequestToTheModelAndTheTools(t *testing.T) {
 	}
 }
 
+func TestATurnThatAsksAPersonIsNoFailureInATrace(t *testing.T) {
+	t.Parallel()
+	var c traces
+	site := httptest.NewServer(&c)
+	defer site.Close()
+	w := start(t, func(o *server.Options) { o.Config.Observe.Collector = site.URL })
+	w.settle(w.converse("", askColour).task, contracts.TaskWaiting)
+	// A server that stops sends the spans that it has.
+	w.stop()
+
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	statuses := map[string]otlp.Status_StatusCode{}
+	for _, span := range c.spans {
+		if name := span.GetName(); name == "session: the turn" || name == "execute_tool ask_user" {
+			statuses[name] = max(statuses[name], span.GetStatus().GetCode())
+		}
+	}
+	check.Equal(t, "the spans' statuses", statuses, map[string]otlp.Status_StatusCode{
+		"session: the turn": otlp.Status_STATUS_CODE_UNSET, "execute_tool ask_user": otlp.Status_STATUS_CODE_UNSET,
+	})
+}
+
 func (w *world) scrape() string {
 	got := w.anonymously("GET", "/metrics", "Authorization", "Bearer "+metricsToken)
 	check.Equal(w.t, "the status of a scrape", got.status, 200)
