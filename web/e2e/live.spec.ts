@@ -158,6 +158,16 @@ test("an approval shows its whole command, and is allowed or denied with a reaso
   await expect(region(page, "Changed files").getByRole("button")).toHaveText([/one\.txt/]);
 });
 
+test("Enter in an approval's empty field denies nothing", async ({ page, api, repository }) => {
+  await page.goto(pathOf(await api.createTask(repository, call("shell", { command: "touch one" }), { permissions: "read-write" })));
+  const answers: string[] = [];
+  page.on("request", (request) => request.url().endsWith("/answer") && answers.push(request.url()));
+  await field(page, "Reason to deny").press("Enter");
+  await button(page, "Allow once").click();
+  await expect(transcript(page)).toContainText("Owner allowed touch one");
+  expect(answers).toHaveLength(1);
+});
+
 test("a task that comes to need the user raises a notification, if they want that", async ({ page, context, api, repository }) => {
   await context.grantPermissions(["notifications"]);
   const raised: string[] = [];

@@ -66,7 +66,8 @@ function AgentQuestion(props: QuestionProps) {
               ))}
             </div>
           )}
-          <Form className="row" onSubmit={() => answer.mutate(approval ? `No: ${text}` : text)}>
+          {/* Enter submits a form of one field even while it has no button. */}
+          <Form className="row" onSubmit={() => text.trim() && answer.mutate(approval ? `No: ${text}` : text)}>
             <Input
               aria-label={approval ? "Reason to deny" : "Your answer"}
               placeholder={
