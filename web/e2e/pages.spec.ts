@@ -1,3 +1,4 @@
+import type { Route } from "@playwright/test";
 import {
   button,
   choose,
@@ -90,6 +91,35 @@ test("the keyboard goes everywhere", async ({ page, api, repository, github }) =
   await expect(heading).toHaveText("History");
   await choose(page, /^Organization:/, `${repository.owner}-other`);
   await expect(page).toHaveURL(`/organizations/${elsewhere.organizationId}`);
+});
+
+test("a dialog that is closed during its write tells of a failure, and leaves the next dialog open", async ({
+  page,
+  api,
+  repository,
+  guard,
+}) => {
+  guard.tolerateStatus(409);
+  await page.goto(pathOf(await api.runTask(repository, "Slow")));
+  async function renameAndLeave() {
+    const caught = new Promise<Route>((resolve) => page.route("**/rename", resolve, { times: 1 }));
+    await choose(page, "Task actions", "Rename the branch");
+    await field(dialog(page), "Branch").fill("renamed");
+    await button(dialog(page), "Rename").click();
+    const route = await caught;
+    await page.keyboard.press("Escape");
+    await expect(dialog(page)).toBeHidden();
+    return route;
+  }
+  await (await renameAndLeave()).fulfill({ status: 409, json: { code: "conflict", detail: "Not now." } });
+  await expect(page.getByRole("alert")).toContainText("“Rename the branch” has failed. Not now.");
+
+  const slow = await renameAndLeave();
+  await choose(page, "Task actions", "Fork");
+  await field(dialog(page), "First message (optional)").fill("Half a thought");
+  await slow.continue();
+  await expect(page.getByText("The branch is renamed.")).toBeVisible();
+  await expect(field(dialog(page), "First message (optional)")).toHaveValue("Half a thought");
 });
 
 test("what is missing or deleted says so", async ({ page, api, repository, guard }) => {

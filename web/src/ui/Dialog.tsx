@@ -1,10 +1,11 @@
 import { useMutation } from "@tanstack/react-query";
 import { X } from "lucide-react";
 import { Dialog as Radix } from "radix-ui";
-import { createContext, type ReactNode, use, useState } from "react";
+import { createContext, type ReactNode, use, useRef, useState } from "react";
 import { Button, IconButton } from "./Button";
 import { Form } from "./fields";
 import { ErrorNote } from "./states";
+import { toast } from "./Toasts";
 
 const OpenContext = createContext<(dialog: ReactNode) => void>(() => {});
 
@@ -69,13 +70,19 @@ interface FormDialogProps {
   children: ReactNode;
 }
 
-/** A dialog that closes once its write is done, and otherwise shows why not. */
+/** A dialog that closes once its write is done, and otherwise shows why not. If it is closed sooner, the write goes on. */
 export function FormDialog({ title, verb, danger, wide, disabled, submit, children }: FormDialogProps) {
   const open = useOpenDialog();
-  const write = useMutation({ mutationFn: submit, onSuccess: () => open(null) });
+  const form = useRef<HTMLFormElement>(null);
+  const write = useMutation({
+    mutationFn: submit,
+    // Another dialog may have taken its place by then.
+    onSuccess: () => form.current && open(null),
+    onError: (error) => form.current ?? toast.error(`“${title}” has failed. ${error.message}`),
+  });
   return (
     <Dialog title={title} wide={wide}>
-      <Form onSubmit={write.mutate}>
+      <Form ref={form} onSubmit={write.mutate}>
         {children}
         <ErrorNote error={write.error} />
         <div className="actions">
