@@ -122,6 +122,14 @@ test("a dialog that is closed during its write tells of a failure, and leaves th
   await expect(field(dialog(page), "First message (optional)")).toHaveValue("Half a thought");
 });
 
+test("the palette's key does not take away a dialog that is being filled in", async ({ page, repository }) => {
+  await page.goto(`/organizations/${repository.organizationId}/repositories/${repository.id}`);
+  await button(page, "Add schedule").click();
+  await field(dialog(page), "Prompt").fill("Half a thought");
+  await page.keyboard.press("Control+k");
+  await expect(field(dialog(page), "Prompt")).toHaveValue("Half a thought");
+});
+
 test("what is missing or deleted says so", async ({ page, api, repository, guard }) => {
   guard.tolerateStatus(404);
   const organization = `/organizations/${repository.organizationId}`;
