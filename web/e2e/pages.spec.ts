@@ -130,6 +130,22 @@ test("the palette's key does not take away a dialog that is being filled in", as
   await expect(field(dialog(page), "Prompt")).toHaveValue("Half a thought");
 });
 
+test("the search of all tasks follows the palette, a link and the way back", async ({ page, repository }) => {
+  await page.goto(`/organizations/${repository.organizationId}/tasks`);
+  const search = field(page, "Title, branch or pull request");
+  await search.pressSequentially("red apples ");
+  await expect(page).toHaveURL(/search=red\+apples$/);
+  await expect(search).toHaveValue("red apples ");
+  await page.keyboard.press("Control+k");
+  await page.getByRole("combobox", { name: "Go to" }).fill("pears");
+  await page.keyboard.press("Enter");
+  await expect(search).toHaveValue("pears");
+  await page.goBack();
+  await expect(search).toHaveValue("red apples");
+  await page.getByRole("link", { name: "All tasks" }).click();
+  await expect(search).toHaveValue("");
+});
+
 test("what is missing or deleted says so", async ({ page, api, repository, guard }) => {
   guard.tolerateStatus(404);
   const organization = `/organizations/${repository.organizationId}`;

@@ -1,7 +1,7 @@
 import { keepPreviousData, useInfiniteQuery } from "@tanstack/react-query";
-import { getRouteApi, Link } from "@tanstack/react-router";
+import { getRouteApi, Link, useRouter } from "@tanstack/react-router";
 import { List, Search } from "lucide-react";
-import { useMemo, useState } from "react";
+import { useEffect, useMemo, useState } from "react";
 import { api, bodyOf } from "../api/client";
 import type { TaskSummary } from "../api/schema.gen";
 import { toTask } from "../shell/links";
@@ -25,6 +25,15 @@ export function AllTasks() {
   const filter = route.useSearch();
   const navigate = route.useNavigate();
   const [search, setSearch] = useState(filter.search ?? "");
+  // Typing replaces the address, which lags behind the field. Any other way to an address brings its own words.
+  const { history } = useRouter();
+  useEffect(
+    () =>
+      history.subscribe(
+        ({ action, location }) => action.type !== "REPLACE" && setSearch(new URLSearchParams(location.search).get("search") ?? ""),
+      ),
+    [history],
+  );
   const change = (changes: typeof filter) => navigate({ search: { ...filter, ...changes }, replace: true });
   const status = statuses.find((one) => one === filter.status);
 
