@@ -194,6 +194,17 @@ test("Ask answers beside a running turn, which does not hear it", async ({ page,
   await hold.release();
 });
 
+test("in a narrow window too, the keyboard gets to the terminal and out of it", async ({ page, api, repository }) => {
+  await page.setViewportSize({ width: 900, height: 700 });
+  await page.goto(`${pathOf(await api.runTask(repository, "SAY: Ready."))}&pane=terminal`);
+  await button(page, "Open a terminal").click();
+  await expect(field(page, "Terminal input")).toBeFocused();
+  await page.keyboard.press("Control+`");
+  await expect(composer(page)).toBeVisible();
+  await page.keyboard.press("Control+`");
+  await expect(field(page, "Terminal input")).toBeAttached();
+});
+
 test("a terminal outlives a reload and a dropped connection, and a port gets a preview", async ({
   page,
   api,

@@ -42,7 +42,7 @@ export function Dock({ whole }: { whole?: boolean }) {
   const close = useAction((terminal: string) =>
     api.DELETE("/v1/tasks/{task}/terminals/{terminal}", { params: { path: { task: task.id, terminal } } }),
   );
-  useShortcuts({ "mod+`": () => fold(!unfolded) });
+  useShortcuts({ "mod+`": whole ? undefined : () => fold(!unfolded) });
 
   if (!usable) {
     const why = task.status === "archived" ? "An archived task has no sandbox." : "Terminals and previews take the role member.";

@@ -70,6 +70,8 @@ function Layout() {
     d: () => show({ diff: "all" }),
     a: () => showPane("ask").then(() => focusMessageBox("Question")),
     m: () => show({ session }).then(() => focusMessageBox("Message")),
+    // Where there is room for the dock below, it has this key itself.
+    "mod+`": onePane ? () => showPane(pane === "terminal" ? undefined : "terminal") : undefined,
   });
 
   return (
