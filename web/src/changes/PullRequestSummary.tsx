@@ -22,8 +22,9 @@ const failedFirst = ["failure", "pending", "success", "neutral"];
 
 export function PullChecks({ pull }: { pull: PullRequest }) {
   const checks = pull.checks?.items?.toSorted((a, b) => failedFirst.indexOf(a.state) - failedFirst.indexOf(b.state)) ?? [];
-  return checks.map((check) => (
-    <ExternalLink key={`${check.kind} ${check.name}`} className="side-row" href={check.url}>
+  return checks.map((check, index) => (
+    // biome-ignore lint/suspicious/noArrayIndexKey: two workflows may each have a check of one name.
+    <ExternalLink key={index} className="side-row" href={check.url}>
       <StatusIcon look={checkLooks[check.state]} />
       <span className="grow truncate">{check.name}</span>
       {check.state === "failure" && <span className="muted small">{check.conclusion?.replaceAll("_", " ")}</span>}
