@@ -7,8 +7,8 @@ import { Highlighting, Scroller, useCodeOptions } from "../code/Highlighting";
 import { isImage, splitPath } from "../lib/format";
 import { useTaskState } from "../task/context";
 import { Empty, Loaded } from "../ui/states";
-import { WithCheckout } from "./FilesPane";
 import { Picture } from "./Picture";
+import { WithCheckout } from "./WithCheckout";
 
 export default function FilePane({ path }: { path: string }) {
   const { task, diffRevision } = useTaskState();

@@ -1,5 +1,5 @@
-import { Archive, ChevronDown, ChevronRight, File, FolderOpen, Link2, LoaderCircle, Moon, Package } from "lucide-react";
-import { type ReactNode, useMemo, useState } from "react";
+import { ChevronDown, ChevronRight, File, FolderOpen, Link2, Package } from "lucide-react";
+import { useMemo, useState } from "react";
 import { allPages, api } from "../api/client";
 import { useRevised } from "../api/queries";
 import type { FileEntry } from "../api/schema.gen";
@@ -7,50 +7,23 @@ import { splitPath } from "../lib/format";
 import { useToggles } from "../lib/toggles";
 import { useTaskState } from "../task/context";
 import { useView } from "../task/view";
-import { Button } from "../ui/Button";
 import { Input } from "../ui/fields";
 import { Empty, Loaded } from "../ui/states";
 import { VirtualList } from "../ui/VirtualList";
 import { type TreeRow, treeOf, treeRows } from "./tree";
+import { WithCheckout } from "./WithCheckout";
 
 const keyOf = (row: TreeRow) => row.path;
 const estimate = () => 30;
 const icons = { file: File, executable: File, symlink: Link2, submodule: Package } satisfies Partial<Record<FileEntry["kind"], unknown>>;
 
-/** Shows what reads the checkout, if there is one. Merely looking at a task must not wake its sandbox. */
-export function WithCheckout({ children }: { children: ReactNode }) {
-  const { status, step, sandboxStatus } = useTaskState().task;
-  const [wake, setWake] = useState(false);
-  if (wake && sandboxStatus === "running") setWake(false);
-  if (status === "archived") {
-    return (
-      <Empty icon={Archive} title="The task is archived">
-        It has no sandbox to read files from. Its changes are kept.
-      </Empty>
-    );
-  }
-  if (sandboxStatus === "suspended" && !wake) {
-    return (
-      <Empty icon={Moon} title="The sandbox is suspended" action={<Button onClick={() => setWake(true)}>Wake it</Button>}>
-        Its files are safe. Reading them wakes it.
-      </Empty>
-    );
-  }
-  if (!sandboxStatus || status === "provisioning" || step === "sandbox" || step === "clone") {
-    return (
-      <Empty icon={status === "failed" ? FolderOpen : LoaderCircle} title="No files yet">
-        They appear once the task has its checkout.
-      </Empty>
-    );
-  }
-  return children;
+export default function FilesPane() {
+  return (
+    <WithCheckout>
+      <Files />
+    </WithCheckout>
+  );
 }
-
-export const FilesPane = () => (
-  <WithCheckout>
-    <Files />
-  </WithCheckout>
-);
 
 function Files() {
   const { task, diffRevision } = useTaskState();

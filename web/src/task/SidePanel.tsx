@@ -1,11 +1,15 @@
 import { Tabs } from "radix-ui";
+import { Suspense } from "react";
 import { ChangesPane } from "../changes/ChangesPane";
-import { FilesPane } from "../changes/FilesPane";
 import { useOnePane } from "../lib/environment";
 import { formatCount } from "../lib/format";
 import { AskPane } from "../session/AskPane";
+import { lazyPart } from "../ui/lazyPart";
+import { Loading } from "../ui/states";
 import { useTask } from "./context";
 import { type Pane, useView } from "./view";
+
+const FilesPane = lazyPart(() => import("../changes/FilesPane"));
 
 export function SidePanel() {
   const { changedFiles } = useTask().changes;
@@ -29,7 +33,9 @@ export function SidePanel() {
         )}
       </Tabs.List>
       <Tabs.Content className="fill" value={current} tabIndex={-1}>
-        {current === "changes" ? <ChangesPane /> : current === "files" ? <FilesPane /> : <AskPane />}
+        <Suspense fallback={<Loading what="the files" />}>
+          {current === "changes" ? <ChangesPane /> : current === "files" ? <FilesPane /> : <AskPane />}
+        </Suspense>
       </Tabs.Content>
     </Tabs.Root>
   );
