@@ -10,7 +10,7 @@ import { lazyPart } from "../ui/lazyPart";
 import { Note, type Tone } from "../ui/states";
 import { ExternalLink } from "../ui/text";
 import { useCanEdit, useTask } from "./context";
-import { ArchiveTask } from "./TaskMenu";
+import { ArchiveTask } from "./taskDialogs";
 
 const AttemptNotes = lazyPart(() => import("../attempts/AttemptNotes"));
 const UpkeepNotes = lazyPart(() => import("../upkeep/UpkeepNotes"));

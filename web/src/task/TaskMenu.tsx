@@ -1,4 +1,3 @@
-import { useNavigate } from "@tanstack/react-router";
 import {
   Archive,
   CircleCheck,
@@ -16,24 +15,18 @@ import {
   Upload,
   Workflow,
 } from "lucide-react";
-import { Suspense, useState } from "react";
 import { api, ofTask } from "../api/client";
 import { downloadUrl } from "../api/downloads";
 import { useCan } from "../api/me";
 import { useAction } from "../api/queries";
-import { toOrganization } from "../shell/links";
 import { IconButton } from "../ui/Button";
-import { Dialog, FormDialog, useOpenDialog } from "../ui/Dialog";
-import { Checkbox, Field, TextArea, TextField } from "../ui/fields";
-import { lazyPart } from "../ui/lazyPart";
+import { Dialog, useOpenDialog } from "../ui/Dialog";
 import { Menu, MenuItem, MenuLink, MenuSeparator } from "../ui/Menu";
-import { Loading } from "../ui/states";
 import { copy, toast } from "../ui/Toasts";
 import { useCanChange, useCanEdit, useTask } from "./context";
 import { SetupLog } from "./Provisioning";
+import { ArchiveTask, DeleteTask, Push, RenameBranch, TaskAutomation } from "./taskDialogs";
 import { ForkDialog } from "./turnDialogs";
-
-const TaskSwitches = lazyPart(() => import("../upkeep/TaskSwitches"));
 
 export function TaskMenu() {
   const task = useTask();
@@ -123,86 +116,5 @@ export function TaskMenu() {
         </MenuItem>
       )}
     </Menu>
-  );
-}
-
-export function TaskAutomation() {
-  return (
-    <Dialog title="Automation" wide>
-      <Suspense fallback={<Loading what="the switches" />}>
-        <TaskSwitches />
-      </Suspense>
-    </Dialog>
-  );
-}
-
-function Push() {
-  const { id, branch } = useTask();
-  const [message, setMessage] = useState("");
-  return (
-    <FormDialog
-      title={`Push to ${branch}`}
-      verb="Push"
-      submit={() => api.POST("/v1/tasks/{task}/push", { ...ofTask(id), body: { message } })}
-    >
-      <Field label="Commit message" hint="For what is not committed yet. If you leave it empty, the model writes one.">
-        {(control) => <TextArea {...control} value={message} onChange={setMessage} />}
-      </Field>
-    </FormDialog>
-  );
-}
-
-function RenameBranch() {
-  const task = useTask();
-  const [branch, setBranch] = useState(task.branch);
-  return (
-    <FormDialog
-      title="Rename the branch"
-      verb="Rename"
-      submit={() => api.POST("/v1/tasks/{task}/rename", { ...ofTask(task.id), body: { branch } })}
-    >
-      <TextField
-        label="Branch"
-        hint="Only a branch that has not been pushed can be renamed."
-        required
-        value={branch}
-        onChange={setBranch}
-      />
-    </FormDialog>
-  );
-}
-
-export function ArchiveTask() {
-  const { id, status, step, checkpoints } = useTask();
-  const [discard, setDiscard] = useState(false);
-  const atRisk = Boolean(checkpoints.error) || (status === "failed" && step === "archive");
-  return (
-    <FormDialog
-      title="Archive this task?"
-      verb="Archive"
-      danger={discard}
-      submit={() => api.POST("/v1/tasks/{task}/archive", { ...ofTask(id), body: { discard } })}
-    >
-      <p>Its agents stop, its work is saved, and its sandbox is destroyed. Nothing on GitHub changes, and you can bring it back.</p>
-      {atRisk && (
-        <Checkbox checked={discard} onChange={setDiscard}>
-          Discard what cannot be saved
-        </Checkbox>
-      )}
-    </FormDialog>
-  );
-}
-
-function DeleteTask() {
-  const { id, organizationId } = useTask();
-  const navigate = useNavigate();
-  async function remove() {
-    await api.DELETE("/v1/tasks/{task}", ofTask(id));
-    await navigate(toOrganization(organizationId));
-  }
-  return (
-    <FormDialog title="Delete this task for good?" verb="Delete" danger submit={remove}>
-      <p>Its sandbox, transcripts, diff and checkpoints are removed, with any work that is not published. This cannot be undone.</p>
-    </FormDialog>
   );
 }

@@ -6,7 +6,7 @@ import { focusMessageBox } from "../compose/MessageBox";
 import { useStored } from "../lib/stored";
 import { toTask } from "../shell/links";
 import { useCanChange, useCanEdit, useTask } from "../task/context";
-import { TaskAutomation } from "../task/TaskMenu";
+import { TaskAutomation } from "../task/taskDialogs";
 import { useView } from "../task/view";
 import { Button } from "../ui/Button";
 import { useOpenDialog } from "../ui/Dialog";
