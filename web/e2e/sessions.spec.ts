@@ -181,6 +181,24 @@ test("a task is rewound, the rewind undone, and a fork starts from a turn", asyn
   await expect(files).toHaveText([/one/, /three/]);
 });
 
+test("the menu offers to undo a rewind only once there has been one", async ({ page, api, repository }) => {
+  const task = await api.runTask(repository, "RUN: touch one");
+  await api.send(task, "RUN: touch two");
+  await api.settle(task);
+  await page.goto(pathOf(task));
+  const files = region(page, "Changed files").getByRole("button");
+  await button(page, "Task actions").click();
+  await expect(page.getByRole("menuitem", { name: "Undo the last rewind" })).toBeDisabled();
+  await page.keyboard.press("Escape");
+
+  await button(page, "Rewind to turn 1").click();
+  await button(dialog(page), "Rewind").click();
+  await expect(files).toHaveText([/one/]);
+  await expect(taskStatus(page)).toHaveText("Ready");
+  await choose(page, "Task actions", "Undo the last rewind");
+  await expect(files).toHaveText([/one/, /two/]);
+});
+
 test("Ask answers beside a running turn, which does not hear it", async ({ page, api, model, repository }) => {
   const hold = model.hold();
   await page.goto(pathOf(await api.createTask(repository, hold.line)));

@@ -1,8 +1,9 @@
 import { FileCheck, RefreshCw } from "lucide-react";
 import { Suspense, useState } from "react";
-import { api, bodyOf, ofTask } from "../api/client";
-import { useAction, useRevised } from "../api/queries";
+import { api, ofTask } from "../api/client";
+import { useAction } from "../api/queries";
 import type { ChangedFile, Diff } from "../api/schema.gen";
+import { useCheckpoints } from "../task/checkpoints";
 import { useCanChange, useTask } from "../task/context";
 import { useView } from "../task/view";
 import { IconButton } from "../ui/Button";
@@ -24,12 +25,8 @@ const estimate = () => 30;
 const filterAbove = 15;
 
 function useScopes(current: string): string[] {
-  const { id, checkpoints } = useTask();
-  const turns = useRevised(["turns", id], checkpoints.latest, async () => {
-    const page = await bodyOf(api.GET("/v1/tasks/{task}/checkpoints", ofTask(id)));
-    return page.checkpoints.filter(({ reason }) => reason === "turn").map(({ sessionId, turn }) => turnScope(sessionId, turn));
-  });
-  return [...new Set(["all", "review", ...(turns.data ?? []), current])];
+  const turns = useCheckpoints()?.checkpoints.filter(({ reason }) => reason === "turn") ?? [];
+  return [...new Set(["all", "review", ...turns.map(({ sessionId, turn }) => turnScope(sessionId, turn)), current])];
 }
 
 export function ChangesPane() {

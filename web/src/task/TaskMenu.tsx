@@ -23,6 +23,7 @@ import { IconButton } from "../ui/Button";
 import { Dialog, useOpenDialog } from "../ui/Dialog";
 import { Menu, MenuItem, MenuLink, MenuSeparator } from "../ui/Menu";
 import { copy, toast } from "../ui/Toasts";
+import { useCheckpoints } from "./checkpoints";
 import { useCanChange, useCanEdit, useTask } from "./context";
 import { SetupLog } from "./Provisioning";
 import { ArchiveTask, DeleteTask, Push, RenameBranch, TaskAutomation } from "./taskDialogs";
@@ -94,9 +95,7 @@ export function TaskMenu() {
           <MenuItem icon={Pencil} onSelect={() => open(<RenameBranch />)}>
             Rename the branch…
           </MenuItem>
-          <MenuItem icon={Undo2} onSelect={undo.mutate}>
-            Undo the last rewind
-          </MenuItem>
+          <UndoRewind onSelect={undo.mutate} />
         </>
       )}
       {live && (
@@ -116,5 +115,16 @@ export function TaskMenu() {
         </MenuItem>
       )}
     </Menu>
+  );
+}
+
+/** While it is not known that there was no rewind, the server has the say. */
+function UndoRewind({ onSelect }: { onSelect(): void }) {
+  const page = useCheckpoints();
+  const none = page && !page.next && !page.checkpoints.some(({ reason }) => reason === "before-rewind");
+  return (
+    <MenuItem icon={Undo2} disabled={none} onSelect={onSelect}>
+      Undo the last rewind
+    </MenuItem>
   );
 }
