@@ -6,10 +6,12 @@ import {
   expectAccessible,
   field,
   fileCard,
+  ok,
   pathOf,
   pixel,
   pixels,
   region,
+  sidebarTask,
   taskStatus,
   test,
 } from "./support";
@@ -89,6 +91,19 @@ test("one file takes several comments, also by a drag over lines", async ({ page
     await button(long, "Add to review").click();
   }
   await expect(long.locator(".comment")).toHaveText([/On line 17 /, /On lines 21–23 /]);
+});
+
+test("a task that finishes while its diff is in front is not unread", async ({ page, api, model, repository }) => {
+  const hold = model.hold();
+  const task = await api.createTask(repository, ["Watched", "RUN: touch one", hold.line]);
+  await page.goto(`${pathOf(task)}&diff=all`);
+  await hold.reached();
+  await expect(button(page, "Split")).toBeVisible();
+  await hold.release();
+  await expect(taskStatus(page)).toHaveText("Ready");
+  const marks = async () => (await ok(api.http.GET("/v1/tasks/{task}/marks", { params: { path: { task: task.id } } }))).marks;
+  await expect.poll(marks).toMatchObject([{ unread: false }]);
+  await expect(sidebarTask(page, "Watched").getByRole("img", { name: "Unread" })).toBeHidden();
 });
 
 test("a change of line endings or of mode, and a symbolic link, are named", async ({ page, api, repository }) => {

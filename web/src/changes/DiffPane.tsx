@@ -7,6 +7,9 @@ import { usePhone } from "../lib/environment";
 import { plural } from "../lib/format";
 import { useStored } from "../lib/stored";
 import { useToggles } from "../lib/toggles";
+import { topics } from "../live/topics";
+import { useSubscription } from "../live/useSubscription";
+import { useMarkRead } from "../session/marks";
 import { useTask } from "../task/context";
 import { useView } from "../task/view";
 import { Button } from "../ui/Button";
@@ -21,6 +24,7 @@ import { estimateHeight, FileCard } from "./FileCard";
 import type { DiffStyle } from "./Hunks";
 import { useHeld, WritingContext } from "./hold";
 import { SendReview } from "./SendReview";
+import { turnSession } from "./scope";
 import { useDiff, useDiffRevision, useReview } from "./useDiff";
 
 const styles = [
@@ -41,6 +45,9 @@ export default function DiffPane({ scope, session }: { scope: string; session: s
   const estimate = useCallback((file: ChangedFile) => estimateHeight(file, folded.has(file.path)), [folded]);
   const pending = useComments(task.id).comments.filter(hasText).length;
   const open = useOpenDialog();
+  // Whoever watches the task's diff sees its work end. The diff of an earlier turn shows nothing of that.
+  const watched = useSubscription(turnSession(scope) ? undefined : topics.session(session)).data;
+  useMarkRead(session, watched?.session.taskId === task.id ? watched.news : 0);
   // Choosing the same file again goes back to it.
   const reveal = { key: useView().path ?? "", align: "start", token: useLocation({ select: ({ state }) => state.key }) } as const;
 
