@@ -14,6 +14,7 @@ import {
   sidebarTask,
   taskStatus,
   test,
+  transcript,
 } from "./support";
 
 const numbered = Array.from({ length: 40 }, (_, n) => `line ${n + 1} of 40\n`).join("");
@@ -75,6 +76,27 @@ test("a comment is written in peace while the agent edits, and then stays with i
   await api.send(task, "RUN: sed -i 's/row 20 /line 20 /' docs/long.txt");
   await expect(long.locator(".comment code")).toHaveText("row 20 of 40");
   await expect(long.getByText("Why a row?")).toBeVisible();
+});
+
+test("a comment on a line that has moved is shown and sent with its new number", async ({ page, api, repository }) => {
+  const task = await api.runTask(repository, "RUN: sed -i 's/line 20 /row 20 /' docs/long.txt");
+  await page.goto(`${pathOf(task)}&diff=all`);
+  const long = fileCard(page, "docs/long.txt");
+  await long.getByText("row 20 of 40").hover();
+  await button(long, "Comment on this line").click();
+  await field(page, "Comment").fill("Why a row?");
+  await button(long, "Add to review").click();
+  await api.send(task, "RUN: sed -i 1,2d docs/long.txt");
+  await expect(long.locator(".comment")).toContainText("On line 18 ");
+  await api.settle(task);
+
+  await button(long, "Diff of docs/long.txt").click();
+  await api.send(task, "RUN: sed -i 1,3d docs/long.txt");
+  await expect(long.locator("header")).toContainText("−6");
+  await api.settle(task);
+  await button(page, "Send 1 comment").click();
+  await button(dialog(page), "Send to the agent").click();
+  await expect(transcript(page)).toContainText("docs/long.txt, line 15:");
 });
 
 test("one file takes several comments, also by a drag over lines", async ({ page, api, repository }) => {

@@ -9,7 +9,7 @@ import { useCanChange, useTask } from "../task/context";
 import { toast } from "../ui/Toasts";
 import { CommentCard } from "./CommentCard";
 import { useComments } from "./comments";
-import { commentOn, lineOf } from "./patch";
+import { commentOn, lineOf, moved } from "./patch";
 
 export type DiffStyle = "unified" | "split";
 
@@ -73,7 +73,7 @@ export function Hunks({ file, diff, scope, style, readOnly, sideUrl }: HunksProp
       lineAnnotations={annotations}
       renderAnnotation={({ metadata, lineNumber }) => {
         const comment = own.find(({ id }) => id === metadata);
-        return comment && <CommentCard key={comment.id} comment={comment} adrift={lineNumber === 0} />;
+        return comment && <CommentCard key={comment.id} comment={moved(diff, comment)} adrift={lineNumber === 0} />;
       }}
     />
   );

@@ -46,6 +46,12 @@ export function lineOf(diff: FileDiffMetadata, { side, start, end, quote }: Comm
   return nearest === undefined ? 0 : nearest + end - start;
 }
 
+/** A comment with the numbers that its lines have in a diff. It keeps its own if the diff does not show them. */
+export function moved(diff: FileDiffMetadata, comment: Comment): Comment {
+  const end = lineOf(diff, comment) || comment.end;
+  return { ...comment, start: comment.start + end - comment.end, end };
+}
+
 /** How some lines end, if they agree. */
 function endingOf(lines: string[]): string | undefined {
   const endings = new Set(lines.filter((line) => line.endsWith("\n")).map((line) => (line.endsWith("\r\n") ? "CRLF" : "LF")));
