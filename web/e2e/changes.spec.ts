@@ -99,6 +99,28 @@ test("a comment on a line that has moved is shown and sent with its new number",
   await expect(transcript(page)).toContainText("docs/long.txt, line 15:");
 });
 
+test("a review's overall remark is kept until it is sent", async ({ page, api, repository }) => {
+  const task = await api.runTask(repository, "RUN: echo 'func main() {}' >> main.go");
+  async function review() {
+    await page.goto(`${pathOf(task)}&diff=all`);
+    await expect(fileCard(page, "main.go")).toContainText("func main");
+    await choose(page, "Actions for main.go", "Comment on a line");
+    await field(dialog(page), "Comment").fill("Look");
+    await button(dialog(page), "Add to review").click();
+    await button(page, /^Send \d comment/).click();
+  }
+  const overall = field(page, "Overall (optional)");
+  await review();
+  await overall.fill("Nearly there");
+  await page.keyboard.press("Escape");
+  await review();
+  await expect(overall).toHaveValue("Nearly there");
+  await button(dialog(page), "Send to the agent").click();
+  await expect(transcript(page)).toContainText(/Nearly there.*Turn 2/s);
+  await review();
+  await expect(overall).toHaveValue("");
+});
+
 test("one file takes several comments, also by a drag over lines", async ({ page, api, repository }) => {
   await page.goto(`${pathOf(await api.runTask(repository, "RUN: sed -i 's/line 20 /row 20 /' docs/long.txt"))}&diff=all`);
   const long = fileCard(page, "docs/long.txt");

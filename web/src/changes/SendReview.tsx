@@ -4,6 +4,7 @@ import { Trash2 } from "lucide-react";
 import { useState } from "react";
 import { api, ofSession } from "../api/client";
 import { downloadUrl, readText } from "../api/downloads";
+import { useLocalDraft } from "../compose/useSending";
 import { plural } from "../lib/format";
 import { useTask, useTaskState } from "../task/context";
 import { useView } from "../task/view";
@@ -40,13 +41,14 @@ export function SendReview({ session: preferred }: { session: string }) {
   const { comments, placing } = useMoved(all.filter(hasText));
   const sessions = task.sessions.filter(({ id, status }) => status !== "closed" && !isBesideRun(task, id));
   const [session, setSession] = useState((sessions.find(({ id }) => id === preferred) ?? sessions[0])?.id ?? preferred);
-  const [summary, setSummary] = useState("");
+  const { text: summary, write: setSummary } = useLocalDraft(`review:${task.id}`);
   const { show } = useView();
 
   async function send() {
     if (comments.length === 0 && !summary.trim()) throw new Error("There is nothing left to send.");
     await api.POST("/v1/sessions/{session}/messages", { ...ofSession(session), body: { text: reviewMessage(summary, comments) } });
     remove(all);
+    setSummary("");
     await show({ session });
   }
 
