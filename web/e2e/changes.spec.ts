@@ -55,6 +55,18 @@ test("the diff shows for the task, a turn, or since the review, and its URL surv
   await expect(page.getByRole("log")).toBeVisible();
 });
 
+test("lines that are unfolded stay so when the agent changes the file again", async ({ page, api, repository }) => {
+  const task = await api.runTask(repository, "RUN: sed -i 's/line 20 /row 20 /' docs/long.txt");
+  await page.goto(`${pathOf(task)}&diff=all`);
+  const long = fileCard(page, "docs/long.txt");
+  await button(long, "Show more lines").first().click();
+  await expect(long).toContainText("line 2 of 40");
+  await api.send(task, "RUN: sed -i 's/line 21 /row 21 /' docs/long.txt");
+  await expect(long).toContainText("row 21 of 40");
+  await expect(long).toContainText("line 2 of 40");
+  await expect(long).not.toContainText("line 39 of 40");
+});
+
 test("a comment is written in peace while the agent edits, and then stays with its line", async ({ page, api, repository }) => {
   const task = await api.runTask(repository, "RUN: sed -i 's/line 20 /row 20 /' docs/long.txt");
   await page.goto(`${pathOf(task)}&diff=all`);

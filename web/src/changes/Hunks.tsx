@@ -1,6 +1,6 @@
 import type { DiffLineAnnotation, FileDiffMetadata, SelectedLineRange } from "@pierre/diffs";
 import { FileDiff, type FileDiffOptions } from "@pierre/diffs/react";
-import { useMemo, useRef, useState } from "react";
+import { useEffect, useMemo, useRef, useState } from "react";
 import { readText } from "../api/downloads";
 import type { ChangedFile } from "../api/schema.gen";
 import { Scroller, useCodeOptions } from "../code/Highlighting";
@@ -27,7 +27,8 @@ interface HunksProps {
 
 /** The lines of one file's diff, with the comments on them. */
 export function Hunks({ file, diff, scope, style, readOnly, sideUrl }: HunksProps) {
-  const { comments, put } = useComments(useTask().id);
+  const task = useTask();
+  const { comments, put } = useComments(task.id);
   const own = comments.filter((comment) => !readOnly && comment.scope === scope && comment.path === file.path);
   // The diff is drawn again for each new list of annotations, so the list must not change as a comment is typed.
   const places = JSON.stringify(own.map((comment) => ({ side: comment.side, lineNumber: lineOf(diff, comment), metadata: comment.id })));
@@ -39,6 +40,14 @@ export function Hunks({ file, diff, scope, style, readOnly, sideUrl }: HunksProp
   const common = useCodeOptions();
   const latest = useRef({ put, sideUrl });
   latest.current = { put, sideUrl };
+  // The library remembers what is unfolded, but reads the lines for that only on a click, and a new patch comes without them.
+  const unfoldAgain = useRef<() => void>(undefined);
+  const unfolded = useRef(false);
+  // They are read from the sandbox, which only a click may wake.
+  const awake = task.sandboxStatus === "running";
+  useEffect(() => {
+    if (awake && unfolded.current && diff.isPartial) unfoldAgain.current?.();
+  }, [awake, diff]);
   const { path } = file;
   const options = useMemo((): FileDiffOptions<string, undefined> => {
     const readSide = async (side: "before" | "after") => ({ name: path, contents: await readText(latest.current.sideUrl(side)) });
@@ -53,11 +62,17 @@ export function Hunks({ file, diff, scope, style, readOnly, sideUrl }: HunksProp
       onLineSelectionEnd: () => setSelected(null),
       onGutterUtilityClick: (range: SelectedLineRange) =>
         latest.current.put({ id: randomId(), scope, path, text: "", ...commentOn(diff, range) }),
+      onPostRender(container, instance) {
+        common.onPostRender(container);
+        unfoldAgain.current = () => instance.expandHunk(0, "up", 0);
+      },
       async loadDiffFiles() {
         try {
           const [oldFile, newFile] = await Promise.all([readSide("before"), readSide("after")]);
+          unfolded.current = true;
           return { oldFile, newFile };
         } catch (error) {
+          unfolded.current = false;
           toast.error(`The lines around the change could not be read. ${error instanceof Error ? error.message : ""}`);
           throw error;
         }
