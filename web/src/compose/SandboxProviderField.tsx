@@ -1,8 +1,6 @@
 import { useRepositoryProvider, useSandboxProviders } from "../api/sandboxProviders";
 import type { SandboxProvider } from "../api/schema.gen";
-import { topics } from "../live/topics";
-import { useSubscription } from "../live/useSubscription";
-import { useOrganization } from "../shell/organization";
+import { useHistoryRevision } from "../shell/useHistoryRevision";
 import { type Options, SelectField } from "../ui/fields";
 
 interface Props {
@@ -20,8 +18,7 @@ export function SandboxProviderField(props: Props) {
 }
 
 function Choice({ repository, offered, ...field }: Props & { offered: SandboxProvider[] }) {
-  const revision = useSubscription(topics.history(useOrganization().id)).data?.entries.at(-1)?.number;
-  const chosen = useRepositoryProvider(repository, revision).data;
+  const chosen = useRepositoryProvider(repository, useHistoryRevision()).data;
   const usual = chosen && (chosen.sandboxProviderId || offered.find((provider) => provider.default)?.id);
   const options: Options<string> = [["", usual ? `Default (${usual})` : "Default"], ...offered.map(({ id }) => [id, id] as const)];
   return <SelectField label="Sandbox" options={options} {...field} />;

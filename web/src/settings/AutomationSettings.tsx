@@ -4,12 +4,13 @@ import { api, bodyOf, ofRepository } from "../api/client";
 import { useCan } from "../api/me";
 import { useRevised } from "../api/queries";
 import type { UpdateAutomationRequest } from "../api/schema.gen";
+import { useHistoryRevision } from "../shell/useHistoryRevision";
 import { Button } from "../ui/Button";
 import { Form, TextField } from "../ui/fields";
 import { ErrorNote, Loaded, Note } from "../ui/states";
 import { Prose } from "../ui/text";
 import { Switches } from "../upkeep/Switches";
-import { ForRepository, useHistoryRevision } from "./ForRepository";
+import { ForRepository } from "./ForRepository";
 import { Section } from "./Section";
 
 export function AutomationSettings() {

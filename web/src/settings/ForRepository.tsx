@@ -1,8 +1,6 @@
 import { getRouteApi } from "@tanstack/react-router";
 import { Fragment, type ReactNode } from "react";
 import { readStored } from "../lib/stored";
-import { topics } from "../live/topics";
-import { useSubscription } from "../live/useSubscription";
 import { useOrganization } from "../shell/organization";
 import { SelectField } from "../ui/fields";
 import { Note } from "../ui/states";
@@ -28,6 +26,3 @@ export function ForRepository({ children }: { children(repository: string): Reac
     </>
   );
 }
-
-/** Every change to a repository's settings is in the history, so its latest entry is their revision. */
-export const useHistoryRevision = () => useSubscription(topics.history(useOrganization().id)).data?.entries.at(-1)?.number;

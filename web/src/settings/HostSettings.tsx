@@ -4,11 +4,12 @@ import { useState } from "react";
 import { api, bodyOf, ofRepository } from "../api/client";
 import { useCan } from "../api/me";
 import { useAction, useRevised } from "../api/queries";
+import { useHistoryRevision } from "../shell/useHistoryRevision";
 import { Button, IconButton } from "../ui/Button";
 import { Form, TextField } from "../ui/fields";
 import { Listing } from "../ui/Listing";
 import { ErrorNote, Loaded } from "../ui/states";
-import { ForRepository, useHistoryRevision } from "./ForRepository";
+import { ForRepository } from "./ForRepository";
 import { Section } from "./Section";
 
 export function HostSettings() {

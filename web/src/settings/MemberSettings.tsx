@@ -11,7 +11,7 @@ import { Listing } from "../ui/Listing";
 import { Loaded, Note } from "../ui/states";
 import { Section } from "./Section";
 
-const roles: Options<Member["role"]> = [
+export const roles: Options<Member["role"]> = [
   ["viewer", "Viewer"],
   ["member", "Member"],
   ["admin", "Admin"],

@@ -3,10 +3,11 @@ import { useCan } from "../api/me";
 import { useAction } from "../api/queries";
 import { useRepositoryProvider, useSandboxProviders } from "../api/sandboxProviders";
 import type { SandboxProvider } from "../api/schema.gen";
+import { useHistoryRevision } from "../shell/useHistoryRevision";
 import { type Options, SelectField } from "../ui/fields";
 import { Loaded, Note } from "../ui/states";
 import { Prose } from "../ui/text";
-import { ForRepository, useHistoryRevision } from "./ForRepository";
+import { ForRepository } from "./ForRepository";
 import { Section } from "./Section";
 
 export function SandboxSettings() {

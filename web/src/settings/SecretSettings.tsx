@@ -4,13 +4,14 @@ import { useState } from "react";
 import { api, bodyOf, ofRepository } from "../api/client";
 import { useCan } from "../api/me";
 import { useRevised } from "../api/queries";
+import { useHistoryRevision } from "../shell/useHistoryRevision";
 import { Button, IconButton } from "../ui/Button";
 import { FormDialog, useOpenDialog } from "../ui/Dialog";
 import { Checkbox, Field, Form, TextArea, TextField } from "../ui/fields";
 import { Listing } from "../ui/Listing";
 import { ErrorNote, Loaded, Note } from "../ui/states";
 import { Age } from "../ui/text";
-import { ForRepository, useHistoryRevision } from "./ForRepository";
+import { ForRepository } from "./ForRepository";
 import { Section } from "./Section";
 
 export function SecretSettings() {

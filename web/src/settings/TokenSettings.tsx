@@ -1,26 +1,27 @@
 import { useMutation } from "@tanstack/react-query";
 import { Copy, Globe, KeyRound, SquareTerminal, Trash2 } from "lucide-react";
 import { useState } from "react";
-import { api, bodyOf } from "../api/client";
+import { allPages, api, bodyOf } from "../api/client";
 import { useCan, useMe } from "../api/me";
 import { useRevised } from "../api/queries";
 import type { Token, TokenInfo } from "../api/schema.gen";
 import { useServerRevision } from "../api/server";
 import { capitalize } from "../lib/format";
 import { useOrganization } from "../shell/organization";
+import { useHistoryRevision } from "../shell/useHistoryRevision";
 import { Button, IconButton } from "../ui/Button";
 import { FormDialog, useOpenDialog } from "../ui/Dialog";
-import { Form, type Options, SelectField, TextField } from "../ui/fields";
+import { Form, SelectField, TextField } from "../ui/fields";
 import { Listing } from "../ui/Listing";
 import { ErrorNote, Loaded, Note } from "../ui/states";
 import { copy } from "../ui/Toasts";
 import { Age, AuthorName } from "../ui/text";
-import { useHistoryRevision } from "./ForRepository";
+import { roles } from "./MemberSettings";
 import { Section } from "./Section";
 
-async function readTokens(organization: string, cursor?: string): Promise<TokenInfo[]> {
-  const { tokens, next } = await bodyOf(api.GET("/v1/tokens", { params: { query: { organization, cursor, limit: 1000 } } }));
-  return next ? tokens.concat(await readTokens(organization, next)) : tokens;
+async function readTokens(organization: string): Promise<TokenInfo[]> {
+  const pages = await allPages((cursor) => api.GET("/v1/tokens", { params: { query: { organization, cursor, limit: 1000 } } }));
+  return pages.flatMap((page) => page.tokens);
 }
 
 const dateOf = (time: string) => new Date(time).toLocaleDateString(undefined, { dateStyle: "medium" });
@@ -61,12 +62,6 @@ export function TokenSettings() {
     </Section>
   );
 }
-
-const roles: Options<Token["role"]> = [
-  ["viewer", "Viewer"],
-  ["member", "Member"],
-  ["admin", "Admin"],
-];
 
 const lifetimes = ["7", "30", "90", "365"].map((days) => [days, `${days} days`] as const);
 
