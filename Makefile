@@ -80,7 +80,7 @@ $(WEB_MODULES): web/package-lock.json
 test: prerequisites-test build-web ## Install what is missing and run the tests
 	CGO_ENABLED=1 go test -race -timeout 30m $$(go list ./... | grep -vxF "$$(go list $(SDK_PACKAGES) $(E2E_PACKAGES))")
 	go test $(SDK_PACKAGES)
-	go test -count=1 $(E2E_PACKAGES)
+	go test -count=1 -timeout 30m $(E2E_PACKAGES)
 	go test -C bench ./...
 	@$(MAKE) --no-print-directory test-web
 	@.ci/list-skips

@@ -13,6 +13,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"os/exec"
+	"os/signal"
 	"path/filepath"
 	"strings"
 	"sync/atomic"
@@ -39,7 +40,13 @@ const commandTimeout = 20 * time.Minute
 // binDir holds the programs, built once for all tests.
 var binDir string
 
-func TestMain(m *testing.M) { os.Exit(buildAndRun(m)) }
+func TestMain(m *testing.M) {
+	// Under nohup the programs would ignore a hang-up too. A signal that is caught is not handed down.
+	if signal.Ignored(syscall.SIGHUP) {
+		signal.Notify(make(chan os.Signal, 1), syscall.SIGHUP)
+	}
+	os.Exit(buildAndRun(m))
+}
 
 func buildAndRun(m *testing.M) int {
 	var err error
@@ -182,11 +189,11 @@ func (p *process) until(t *testing.T, text string) string {
 	return ""
 }
 
-func (p *process) end(signal syscall.Signal) error {
+func (p *process) end(with syscall.Signal) error {
 	if p.command.ProcessState != nil {
 		return nil
 	}
-	return errors.Join(p.command.Process.Signal(signal), p.command.Wait())
+	return errors.Join(p.command.Process.Signal(with), p.command.Wait())
 }
 
 // server is a running `foundry serve`.
