@@ -5,8 +5,10 @@ import (
 	"fmt"
 	"net"
 	"os"
+	"os/signal"
 	"runtime"
 	"strings"
+	"syscall"
 
 	"github.com/foundry-agents/foundry/internal/guest/acpclient"
 	"github.com/foundry-agents/foundry/internal/guest/filetool"
@@ -77,6 +79,10 @@ func serve(args []string) int {
 func listenAndServe(config Config, linkFD uintptr) error {
 	// A guest mostly passes bytes on. A second thread would cost each command more in wake-ups than it saves.
 	runtime.GOMAXPROCS(1)
+	// A server under nohup hands down that a hang-up is ignored, and a closed terminal's jobs would live on. A signal that is caught is not handed down.
+	if signal.Ignored(syscall.SIGHUP) {
+		signal.Notify(make(chan os.Signal, 1), syscall.SIGHUP)
+	}
 	limits.ReserveThreads()
 	self, err := os.Executable()
 	if err != nil {
