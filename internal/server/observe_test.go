@@ -123,12 +123,17 @@ func (c *traces) pathTo(name string) (path string) {
 	return path
 }
 
+func startTraced(t *testing.T) (*world, *traces) {
+	t.Helper()
+	c := &traces{}
+	site := httptest.NewServer(c)
+	t.Cleanup(site.Close)
+	return start(t, func(o *server.Options) { o.Config.Observe.Collector = site.URL }), c
+}
+
 func TestOneTraceLeadsFromARequestToTheModelAndTheTools(t *testing.T) {
 	t.Parallel()
-	var c traces
-	site := httptest.NewServer(&c)
-	defer site.Close()
-	w := start(t, func(o *server.Options) { o.Config.Observe.Collector = site.URL })
+	w, c := startTraced(t)
 	task, request := w.createWith("Whisper\nRUN: echo murmur", "Traceparent", "00-"+traceID+"-"+callersSpan+"-01")
 	check.Equal(t, "the request's id", request, traceID)
 	w.eventually(func() bool {
@@ -152,10 +157,7 @@ func TestOneTraceLeadsFromARequestToTheModelAndTheTools(t *testing.T) {
 
 func TestATurnThatAsksAPersonIsNoFailureInATrace(t *testing.T) {
 	t.Parallel()
-	var c traces
-	site := httptest.NewServer(&c)
-	defer site.Close()
-	w := start(t, func(o *server.Options) { o.Config.Observe.Collector = site.URL })
+	w, c := startTraced(t)
 	w.settle(w.converse("", askColour).task, contracts.TaskWaiting)
 	// A server that stops sends the spans that it has.
 	w.stop()
