@@ -126,7 +126,7 @@ func (w *wire) carry(client net.Conn, config *pgconn.Config) {
 	)
 	answers.Go(func() {
 		defer cancel()
-		forward(client, server, 1, func(message []byte) (pass bool) {
+		forward(ctx, client, server, 1, func(message []byte) (pass bool) {
 			trap := doomed.Load()
 			if readyForQuery := message[0] == 'Z'; trap != nil && readyForQuery {
 				_ = trap.pass(ctx)
@@ -135,7 +135,7 @@ func (w *wire) carry(client net.Conn, config *pgconn.Config) {
 			return trap == nil
 		})
 	})
-	forward(server, client, 0, func(message []byte) (pass bool) {
+	forward(ctx, server, client, 0, func(message []byte) (pass bool) {
 		trap := w.spring(message)
 		if trap != nil && !trap.loseAnswer {
 			return trap.pass(ctx) == nil
@@ -149,8 +149,9 @@ func (w *wire) carry(client net.Conn, config *pgconn.Config) {
 
 // forward copies the messages that filter passes. Each is a type byte, a length
 // and a body, but a client's first has no type: typeBytes is that of the first.
-func forward(to io.Writer, source io.Reader, typeBytes int, filter func(message []byte) (pass bool)) {
-	for from := bufio.NewReader(source); ; typeBytes = 1 {
+// Nothing follows a cut, though the sockets close a moment later: TCP leaves no gaps.
+func forward(ctx context.Context, to io.Writer, source io.Reader, typeBytes int, filter func(message []byte) (pass bool)) {
+	for from := bufio.NewReader(source); ctx.Err() == nil; typeBytes = 1 {
 		header, err := from.Peek(typeBytes + 4)
 		if err != nil {
 			return
