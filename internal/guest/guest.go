@@ -56,6 +56,7 @@ type guest struct {
 	link  *yamux.Session
 	// relinked is closed, and replaced, whenever link is.
 	relinked chan struct{}
+	stopping bool
 }
 
 // Serve runs a guest until the listener of links fails or is closed.
@@ -64,11 +65,23 @@ func Serve(config Config) error {
 	g.watcher = newWatcher()
 	g.terminals = &terminal.Set{Dir: config.Checkout, Changed: g.watcher.stir}
 	if config.Host {
-		defer g.commands.end()
+		defer g.stop()
 	} else {
 		go func() { _ = accept(config.Gateway, g.forward) }()
 	}
 	return accept(config.Links, g.serveLink)
+}
+
+// stop ends the commands. The link goes first, as when a sandbox ends: otherwise
+// the server could be told that they were cancelled, which it has not asked for.
+func (g *guest) stop() {
+	g.mu.Lock()
+	g.stopping = true
+	if g.link != nil {
+		_ = g.link.Close()
+	}
+	g.mu.Unlock()
+	g.commands.end()
 }
 
 func accept(listener net.Listener, serve func(net.Conn)) error {
@@ -97,7 +110,7 @@ func (g *guest) serveLink(conn net.Conn) {
 	}
 }
 
-// admit answers a hello, and makes the connection the link unless it is stale.
+// admit answers a hello, and makes the connection the link unless it is stale or too late.
 func (g *guest) admit(conn net.Conn, hello guestapi.Hello) *yamux.Session {
 	g.mu.Lock()
 	defer g.mu.Unlock()
@@ -105,7 +118,10 @@ func (g *guest) admit(conn net.Conn, hello guestapi.Hello) *yamux.Session {
 	if !g.Host {
 		welcome.Gateway = g.Gateway.Addr().String()
 	}
-	if hello.Epoch < g.epoch {
+	switch {
+	case g.stopping:
+		welcome.Refusal = "it is stopping"
+	case hello.Epoch < g.epoch:
 		welcome.Refusal = fmt.Sprintf("epoch %d has been replaced by epoch %d", hello.Epoch, g.epoch)
 	}
 	if err := guestapi.WriteGreeting(conn, welcome); err != nil || welcome.Refusal != "" {

@@ -27,16 +27,18 @@ import (
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
+func listen(t *testing.T) net.Listener {
+	t.Helper()
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	check.NoError(t, err)
+	t.Cleanup(func() { _ = listener.Close() })
+	return listener
+}
+
 // startGuest returns the address at which a guest takes links.
 func startGuest(t *testing.T) string {
 	t.Helper()
-	listen := func() net.Listener {
-		listener, err := net.Listen("tcp", "127.0.0.1:0")
-		check.NoError(t, err)
-		t.Cleanup(func() { _ = listener.Close() })
-		return listener
-	}
-	config := Config{Links: listen(), Gateway: listen(), Checkout: t.TempDir()}
+	config := Config{Links: listen(t), Gateway: listen(t), Checkout: t.TempDir()}
 	go func() { _ = Serve(config) }()
 	return config.Links.Addr().String()
 }
@@ -122,6 +124,51 @@ func TestAnOlderEpochIsRefusedAndANewerOneTakesOver(t *testing.T) {
 	if output := next.call(guestapi.RouteRun, resumed); output != "put" {
 		t.Errorf("the next link is sent %q, want the rest of the first run's output", output)
 	}
+}
+
+// startOnHost returns the address of a guest that has no sandbox. stop returns when [Serve] has.
+func startOnHost(t *testing.T) (address string, stop func()) {
+	t.Helper()
+	config := Config{Host: true, Links: listen(t), Checkout: t.TempDir()}
+	served := make(chan error, 1)
+	go func() { served <- Serve(config) }()
+	return config.Links.Addr().String(), func() {
+		check.NoError(t, config.Links.Close())
+		check.Is(t, <-served, net.ErrClosed)
+	}
+}
+
+func TestAGuestThatStopsReportsNoCommandAsCancelled(t *testing.T) {
+	address, stop := startOnHost(t)
+	call := callOf("1", "sh", "-c", "echo started; exec sleep infinity")
+	call.Spec.Live = true
+	response := connect(t, address, 1).post(guestapi.RouteRun, call)
+	defer response.Body.Close()
+	frames := bufio.NewReader(response.Body)
+	_, err := guestapi.ReadFrame(frames)
+	check.NoError(t, err)
+
+	stop()
+
+	if frame, err := guestapi.ReadFrame(frames); err == nil {
+		t.Errorf("the server is sent the exit %+v, want a broken link", frame.Exit)
+	}
+}
+
+func TestAGuestThatHasStoppedAdmitsNoLink(t *testing.T) {
+	address, stop := startOnHost(t)
+	late, err := net.Dial("tcp", address)
+	check.NoError(t, err)
+	defer late.Close()
+	// Connections are accepted in order, so the guest has the late one by now.
+	connect(t, address, 1)
+	stop()
+
+	check.NoError(t, guestapi.WriteGreeting(late, guestapi.Hello{Version: guestapi.Version, Epoch: 2}))
+
+	welcome, err := guestapi.ReadGreeting[guestapi.Welcome](late)
+	check.NoError(t, err)
+	check.Equal(t, "the refusal", welcome.Refusal, "it is stopping")
 }
 
 func TestTheGatewayCarriesAHalfClosedConnection(t *testing.T) {
