@@ -1,6 +1,7 @@
 package agent_test
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -104,9 +105,6 @@ func (s *session) Inbox(_ context.Context, position int) ([]agent.Entry, error) 
 }
 
 func (s *session) write(step agent.Step, also func()) error {
-	if step.Position != len(s.record) {
-		return fmt.Errorf("a step for position %d meets a record of %d", step.Position, len(s.record))
-	}
 	var encoded []json.RawMessage
 	for _, entry := range step.Entries {
 		data, err := json.Marshal(entry)
@@ -115,15 +113,22 @@ func (s *session) write(step agent.Step, also func()) error {
 		}
 		encoded = append(encoded, data)
 	}
+	// Only a write that is made can be refused: a server that has died tells no subagent that it is out of step.
+	var refusal error
 	store := func() {
+		if step.Position != len(s.record) {
+			refusal = fmt.Errorf("a step for position %d meets a record of %d", step.Position, len(s.record))
+			return
+		}
 		s.record, s.events = append(s.record, encoded...), append(s.events, step.Events...)
 		also()
 	}
-	if s.around != nil {
-		return s.around(step, store)
+	if s.around == nil {
+		store()
+		return refusal
 	}
-	store()
-	return nil
+	err := s.around(step, store)
+	return cmp.Or(refusal, err)
 }
 
 // after has the sink call then once it has stored an event of a type, and return its error.
