@@ -76,10 +76,19 @@ var directiveLine = regexp.MustCompile(`(?m)^(RUN|CALL|HOLD|THINK|SAY|STREAM): `
 
 // script is [fakemodel.Directives] for an agent that has its own tools, and adds texts of its own to the user's.
 // A command that ends in "# ask" is one for which a model would ask Codex to leave its read-only mode.
+// One that ends in "# again" is repeated until the user says something else.
 func (a realAgent) script(conversation fakemodel.Conversation) fakemodel.Reply {
 	conversation.History = slices.DeleteFunc(slices.Clone(conversation.History), func(m fakemodel.Message) bool {
 		return m.Role == fakemodel.RoleUser && !directiveLine.MatchString(m.Text)
 	})
+	for i, message := range slices.Backward(conversation.History) {
+		if message.Role == fakemodel.RoleUser {
+			if strings.Contains(message.Text, "# again\n") {
+				conversation.History = conversation.History[:i+1]
+			}
+			break
+		}
+	}
 	reply := fakemodel.Directives(conversation)
 	for i, call := range reply.Calls {
 		var input struct{ Command string }

@@ -117,20 +117,31 @@ func (w *agentWorld) meetsARefusal(t *testing.T) {
 }
 
 func (w *agentWorld) isSteered(t *testing.T) {
+	if !w.steerable {
+		w.isSteeredAfterwards(t)
+		return
+	}
+	// Nothing tells when a message has reached the agent's process, so the work lasts until the model has it.
+	task := w.task(t, contracts.Full, "RUN: sleep 0.2 # again")
+	task.until(contracts.EventToolStarted, 1)
+	task.send("SAY: As steered.")
+	task.settle(contracts.TaskReady)
+	// The message may find a command under way, which an agent is free to break off.
+	story := slices.DeleteFunc(task.story(), func(line string) bool {
+		return strings.HasPrefix(line, "shell ") || line == "ok" || line == "failed"
+	})
+	check.Equal(t, "the story without its commands", story, []string{"says As steered.", "completed"})
+	check.Equal(t, "times that the agent was told", strings.Count(w.heard(), "SAY: As steered."), 1)
+}
+
+func (w *agentWorld) isSteeredAfterwards(t *testing.T) {
 	task := w.task(t, contracts.Full, "RUN: until [ -e /tmp/go ]; do sleep 0.1; done", "SAY: As first told.")
 	task.until(contracts.EventToolStarted, 1)
 	task.send("SAY: As steered.")
-	want := []string{"says As steered.", "completed"}
-	if w.steerable {
-		task.until(contracts.EventMessagesRead, 2)
-	} else {
-		check.Text(t, task.until(contracts.EventNotice, 1), "takes no message while it works")
-		want = append([]string{"says As first told."}, want...)
-	}
+	check.Text(t, task.until(contracts.EventNotice, 1), "takes no message while it works")
 	task.shell("touch /tmp/go")
 	task.settle(contracts.TaskReady)
-	// Codex may answer before its command has ended.
-	check.Equal(t, "the story after the call", slices.DeleteFunc(task.story()[1:], func(line string) bool { return line == "ok" }), want)
+	check.Equal(t, "the story after the call", task.story()[1:], []string{"ok", "says As first told.", "says As steered.", "completed"})
 	check.Equal(t, "times that the agent was told", strings.Count(w.heard(), "SAY: As steered."), 1)
 }
 
